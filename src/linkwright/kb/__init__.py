@@ -1,0 +1,1 @@
+"""The stored format, reading it, and the name matcher."""

@@ -1,0 +1,1 @@
+"""Examples from the KB's own links, and fitting."""

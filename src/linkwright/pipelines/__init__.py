@@ -1,0 +1,1 @@
+"""Each pipeline as a list of stages."""

@@ -1,0 +1,1 @@
+"""Readers that turn each outside format into KB records."""

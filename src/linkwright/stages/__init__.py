@@ -1,0 +1,1 @@
+"""The batch, and one module for each linking step."""

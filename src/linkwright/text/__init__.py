@@ -1,0 +1,1 @@
+"""Tokens and name folding, the same for building and linking."""

@@ -1,0 +1,1 @@
+"""Download, build, train, add, link a corpus."""
