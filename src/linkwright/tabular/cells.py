@@ -16,6 +16,10 @@ HEADER_SEARCH_ROWS = 50
 _LONGEST_QUOTE = 100
 
 
+class NoHeaderError(InputError):
+    """A table without any of the wanted columns."""
+
+
 def header_key(header: object) -> str:
     """What "Remove aliases", "remove_aliases" and "REMOVE-ALIASES" have in common."""
     return "".join(str(header).replace("_", " ").replace("-", " ").casefold().split())
@@ -59,10 +63,10 @@ class Reading:
         keys = set(map(header_key, cells))
         return 0 if keys.isdisjoint(map(header_key, self.wanted)) else len(keys & self._spellings().keys())
 
-    def no_header(self, first_row: str) -> InputError:
+    def no_header(self, first_row: str) -> NoHeaderError:
         names = " or ".join(f'"{header}"' for header in self.wanted)
         found = f"it begins {first_row.strip()[:_LONGEST_QUOTE]!r}" if first_row else "it is empty"
-        return InputError(f"{self.name}: no column is headed {names}; {found}")
+        return NoHeaderError(f"{self.name}: no column is headed {names}; {found}")
 
     def columns(self, line: int, header: Sequence[str]) -> list[str]:
         """Known headers in the caller's spelling, and the others as written, made distinct."""
