@@ -79,3 +79,17 @@ class Explanation(NamedTuple):
     mentions: tuple[MentionEvidence, ...]
     edges: tuple[tuple[str, str], ...]
     """Pairs of candidates' ids that the KB's graph connects."""
+
+
+class Label(NamedTuple):
+    """A span with its right answer: an entity's id or title, or None for NIL."""
+
+    start: int
+    end: int
+    entity: str | None
+
+
+class LabelledDocument(NamedTuple):
+    id: str
+    text: str
+    labels: tuple[Label, ...]
