@@ -1,1 +1,1 @@
-"""Documents in and results out."""
+"""One module for each outside format: documents and gold labels in, results out."""
