@@ -1,7 +1,9 @@
 """DBpedia's Turtle and N-Triples files. A fact is known by its predicate, whichever file holds it."""
 
+import codecs
 import re
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 from typing import IO
 from urllib.parse import unquote
@@ -9,8 +11,8 @@ from urllib.parse import unquote
 from pyoxigraph import Literal, NamedNode, Quad, RdfFormat, parse
 
 from linkwright.errors import InputError
-from linkwright.sources.facts import Statement, fact_chunks, open_source
-from linkwright.sources.records import Chunk, Fact, ReadOptions, Site
+from linkwright.sources.facts import Statement, fact_chunks, fact_records, open_source
+from linkwright.sources.records import Chunk, Fact, ReadOptions, Records, Site
 from linkwright.tabular.entity_cells import as_freebase_id
 from linkwright.tabular.streams import open_bytes
 
@@ -44,6 +46,7 @@ _TYPE_OF = {_ONTOLOGY + name: kind for kind, names in _CLASSES.items() for name 
 _RESOURCE = re.compile(r"https?://(?:([a-z-]+)\.)?dbpedia\.org/resource/")
 _NOT_AN_ARTICLE = ("Category:", "File:", "Image:", "Template:", "Wikipedia:", "Portal:", "Help:")
 _HEAD_BYTES = 1 << 16
+_CHUNK_BYTES = 4 << 20
 
 
 class DBpediaFile:
@@ -63,37 +66,36 @@ class DBpediaFile:
         # The files named "en_uris" give another language's labels for the English resources.
         self._language = options.language or (edition if edition in languages or not languages else languages[0])
         self.site: Site | None = Site(f"{edition}wiki", self._language, resource[0]) if resource else None
-        # The dumps have a triple on each line, so a bad line costs no others.
-        has_prefixes = re.search(r"^\W?@?prefix\s", head, re.MULTILINE | re.IGNORECASE)
-        self._format = RdfFormat.TURTLE if has_prefixes else RdfFormat.N_QUADS
+        self._is_turtle = bool(re.search(r"^\W?@?prefix\s", head, re.MULTILINE | re.IGNORECASE))
 
     def chunks(self) -> Iterator[Chunk]:
         with open_source(self._file, self._options.jobs) as (stream, bytes_read):
-            if stream.peek().startswith(b"\xef\xbb\xbf"):
-                stream.read(3)
-            yield from fact_chunks(self._facts(stream), bytes_read)
-
-    def _facts(self, stream: IO[bytes]) -> Iterator[Statement | None]:
-        triples = parse(stream, self._format, lenient=True)  # the dumps hold IRIs that the standard forbids
-        last_error = None
-        while True:
-            try:
-                for triple in triples:
-                    last_error = None
-                    if fact := self._fact(triple):
-                        yield fact
-                break
-            except SyntaxError as error:
-                if self._format == RdfFormat.TURTLE:
-                    raise InputError(f"{self.path}, line {error.lineno}: not valid Turtle ({error.msg})") from None
-                if last_error is None or error.lineno != last_error.lineno:
-                    yield None
-                last_error = error
-        if last_error and not self._options.allow_truncated:
+            if stream.peek().startswith(codecs.BOM_UTF8):
+                stream.read(len(codecs.BOM_UTF8))
+            if self._is_turtle:
+                yield from fact_chunks(self._turtle_facts(stream), bytes_read)
+                return
+            # The dumps have a triple on each line, so a bad line costs no others.
+            last, count = b"", 0
+            while lines := stream.readlines(_CHUNK_BYTES):
+                last, count = lines[-1], count + len(lines)
+                yield Chunk(partial(self._parse, lines), bytes_read())
+        if _holds_triple(last) and _triples([last]) is None and not self._options.allow_truncated:
             raise InputError(
-                f"{self.path}, line {last_error.lineno}: the last triple is damaged, so the file may be cut short; "
+                f"{self.path}, line {count}: the last triple is damaged, so the file may be cut short; "
                 "download it again, or pass --allow-truncated"
             )
+
+    def _turtle_facts(self, stream: IO[bytes]) -> Iterator[Statement]:
+        try:
+            yield from filter(None, map(self._fact, parse(stream, RdfFormat.TURTLE, lenient=True)))
+        except SyntaxError as error:
+            raise InputError(f"{self.path}, line {error.lineno}: not valid Turtle ({error.msg})") from None
+
+    def _parse(self, lines: list[bytes]) -> Records:
+        lines = list(filter(_holds_triple, lines))
+        triples = _triples(lines) or [triple for line in lines for triple in _triples([line]) or ()]
+        return fact_records(list(filter(None, map(self._fact, triples))), skipped=len(lines) - len(triples))
 
     def _fact(self, triple: Quad) -> Statement | None:
         subject = _article(triple.subject)
@@ -120,6 +122,19 @@ class DBpediaFile:
             if predicate == _SAME_AS and (freebase := as_freebase_id(iri)):
                 return subject, Fact.OUTSIDE_ID, f"freebase:{freebase}"
         return None
+
+
+def _holds_triple(line: bytes) -> bool:
+    return line.lstrip()[:1] not in (b"", b"#")
+
+
+def _triples(lines: list[bytes]) -> list[Quad] | None:
+    """None unless each line gives one triple: an unclosed quote or bracket swallows the next lines."""
+    try:
+        triples = list(parse(b"".join(lines), RdfFormat.N_QUADS, lenient=True))  # the dumps hold forbidden IRIs
+    except SyntaxError:
+        return None
+    return triples if len(triples) == len(lines) else None
 
 
 def _title(term: object) -> str:

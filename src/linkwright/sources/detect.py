@@ -32,8 +32,8 @@ _KIND_BY_CONTENT = {
 }
 _KIND_BY_SUFFIX = {".xml": "mediawiki", ".ttl": "dbpedia", ".nt": "dbpedia", ".tql": "dbpedia", ".sql": "unneeded"}
 _UNNEEDED_NAME = re.compile(
-    r"multistream-index|-stub-(articles|meta)|-pages-logging|-abstract\d*\.xml|-all-titles|-siteinfo-"
-    r"|^dump(status|runinfo)\.|-rss\.xml$|^_SUCCESS$"
+    r"multistream-index|-stub-(articles|meta)|-pages-logging|-abstract\d*\.xml|-all-titles[\w-]*(\.gz)?$"
+    r"|-siteinfo[\w-]*\.json|^dump(status|runinfo)\.|-rss\.xml$|^_SUCCESS$"
 )
 _ARCHIVES = {b"7z\xbc\xaf": "7z", b"\x28\xb5\x2f\xfd": "zstd"}
 _SUPPORTED = "a wiki's pages-articles XML, an entity table, Wikidata JSON, DBpedia Turtle or the TAC KB's XML"

@@ -39,9 +39,11 @@ class TacKnowledgeBase:
                 while entity.getprevious() is not None:
                     del entity.getparent()[0]
         except etree.XMLSyntaxError as error:
-            raise InputError(
-                f"{self.path}, line {error.lineno}: the XML is damaged or cut short ({error.msg})"
-            ) from None
+            if not self._options.allow_truncated or stream.read(1):
+                raise InputError(
+                    f"{self.path}, line {error.lineno}: the XML is damaged or cut short ({error.msg}); "
+                    "--allow-truncated reads the entries before a cut"
+                ) from None
 
 
 def _entity_facts(entity: Any) -> Iterator[Statement | None]:
@@ -52,6 +54,7 @@ def _entity_facts(entity: Any) -> Iterator[Statement | None]:
         yield None
         return
     yield subject, Fact.ENTITY, name
+    yield subject, Fact.OUTSIDE_ID, f"tac:{subject}"  # an entry that joins a page takes the title as its id
     yield subject, Fact.ALIAS, name  # a page that the entry joins may have been renamed since
     if title:
         yield subject, Fact.WIKI_TITLE, title

@@ -21,6 +21,8 @@ _FREEBASE_ID = "P646"
 # These would tie millions of unrelated items to one hub: instance of, sex or gender, given name,
 # languages spoken, described by source, main category, on focus list of a project, different from.
 _NOT_RELATIONS = frozenset({_INSTANCE_OF, "P21", "P735", "P1412", "P1343", "P910", "P5008", "P1889"})
+# A sitelink with one of these badges leads to a page about something else.
+_REDIRECT_BADGES = frozenset({"Q70893996", "Q70894304"})
 _AROUND_AN_ITEM = b"\xef\xbb\xbf[], \t\r\n"
 
 
@@ -56,9 +58,10 @@ class WikidataDump:
             # Nine items in ten have no page in any one wiki, and a search costs far less than parsing.
             if (not self._joined or sitelink in line) and (text := line.strip(_AROUND_AN_ITEM)):
                 try:
-                    facts += [
-                        (subject, fact, value.strip()) for subject, fact, value in self._facts(orjson.loads(text))
-                    ]
+                    record = orjson.loads(text)
+                    # Wikidata's API wraps its items.
+                    for item in record["entities"].values() if "entities" in record else [record]:
+                        facts += [(subject, fact, value.strip()) for subject, fact, value in self._facts(item)]
                 except (ValueError, LookupError, TypeError, AttributeError):
                     skipped += 1
         return fact_records(facts, skipped)
@@ -67,7 +70,8 @@ class WikidataDump:
         subject = item["id"]
         # An empty map is written as [] in some dumps.
         sitelinks, claims = item.get("sitelinks") or {}, item.get("claims") or {}
-        page = sitelinks[self._wiki]["title"] if self._wiki in sitelinks else None
+        sitelink = sitelinks.get(self._wiki)
+        page = sitelink["title"] if sitelink and _REDIRECT_BADGES.isdisjoint(sitelink.get("badges", ())) else None
         labels = [label["value"] for label in self._in_language(item, "labels")]
         classes = [value["id"] for value in _values(claims, _INSTANCE_OF)]
         if not subject.startswith("Q") or not (page or (labels and not self._joined)):

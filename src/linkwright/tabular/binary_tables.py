@@ -22,14 +22,14 @@ def excel_rows(file: IO[bytes], reading: Reading) -> Iterator[Row]:
         for sheet in book.sheets_metadata:
             if sheet.visible != SheetVisibleEnum.Visible:
                 continue
-            rows = book.get_sheet_by_name(sheet.name).to_python(skip_empty_area=False)
+            rows = book.get_sheet_by_name(sheet.name, load_merged_cells=False).to_python(skip_empty_area=False)
             top = [list(map(cell_text, row)) for row in rows[:HEADER_SEARCH_ROWS]]
             first_row = first_row or next((", ".join(row) for row in top if any(row)), "")
             scores = list(map(reading.header_score, top))
             if any(scores):
                 tables[sheet.name] = scores.index(max(scores)), rows
     except CalamineError as error:
-        raise InputError(f"{reading.name}: not a readable Excel workbook ({error})") from None
+        raise InputError(f"{reading.name}: not a readable Excel workbook ({error}); unpack a zip first") from None
     if not tables:
         raise reading.no_header(first_row)
     if len(tables) > 1:

@@ -22,7 +22,7 @@ class NoHeaderError(InputError):
 
 def header_key(header: object) -> str:
     """What "Remove aliases", "remove_aliases" and "REMOVE-ALIASES" have in common."""
-    return "".join(str(header).replace("_", " ").replace("-", " ").casefold().split())
+    return "".join(str(header).strip("\ufeff").replace("_", " ").replace("-", " ").casefold().split())
 
 
 def cell_text(value: object) -> str:

@@ -28,13 +28,15 @@ def delimited_rows(lines: Iterator[str], reading: Reading) -> Iterator[Row]:
     if line != start + 1 or not header:
         raise reading.problem(start + 1, "the header cannot be read")
     columns = reading.columns(line, header)
+    # Files joined end to end repeat their header, and their byte order mark.
+    repeats = header, ["\ufeff" + header[0], *header[1:]]
     for line, cells in records:
         if len(cells) > len(columns) and "".join(cells[len(columns) :]).strip():
             cause = (
                 f"{len(cells)} cells under {len(columns)} headers; put quotes around a cell that holds {separator!r}"
             )
             reading.report(line, cause)
-        elif any(map(str.strip, cells)) and cells != header:  # files joined end to end repeat their header
+        elif any(map(str.strip, cells)) and cells not in repeats:
             cells += [""] * (len(columns) - len(cells))
             yield line, dict(zip(columns, cells, strict=False))
 

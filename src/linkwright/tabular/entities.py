@@ -3,8 +3,9 @@
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import chain, islice
-from typing import Any
+from typing import Any, TypeGuard
 
 from linkwright.errors import InputError
 from linkwright.tabular import entity_cells
@@ -26,7 +27,6 @@ _PARSERS: dict[str, Callable[[object], object]] = {
     "name": one_line,
     "type": entity_cells.entity_type,
     "description": _prose,
-    "weight": entity_cells.weight,
     "url": one_line,
     "wikidata": entity_cells.wikidata_id,
     "freebase": entity_cells.freebase_id,
@@ -111,7 +111,7 @@ def entity_rows(
     """
     headers = _headers(columns or {}, FIELDS + CHANGE_FIELDS if changes else FIELDS)
     wanted = [headers[key] for key in (("name", "id") if changes else ("name",)) if key in headers]
-    reading = Reading(name or (name_of(source) if _is_file(source) else "the rows"), wanted, list(headers.values()))  # type: ignore[arg-type]
+    reading = Reading(name or (name_of(source) if _is_file(source) else "the rows"), wanted, list(headers.values()))
     rows = _rows(source, reading, encoding)
     try:
         sample = list(islice(rows, _SAMPLE_ROWS))
@@ -120,12 +120,7 @@ def entity_rows(
     present = dict.fromkeys(chain.from_iterable(cells for _, cells in sample))
     if sample:
         _check_headers(reading, present, [headers[key] for key in map(_field, columns or {}) if key in headers])
-    splitter = ListSplitter(
-        reading.name,
-        (cells.get(headers[key]) for key in _LISTS if headers.get(key) in present for _, cells in sample),
-        {one_line(cells.get(headers.get(key, ""))) for _, cells in sample for key in ("name", "id")},
-    )
-    parse = _RowParser(reading, headers, splitter).parse
+    parse = _RowParser(reading, headers, sample).parse
     claim = (subjects or Subjects()).claim
     for line, cells in chain(sample, rows):
         row = parse(line, cells)
@@ -162,7 +157,7 @@ def _check_headers(reading: Reading, present: Mapping[str, None], mapped: list[s
             raise InputError(f'{reading.name}: --column names "{header}", but the columns are {found}')
 
 
-def _is_file(source: object) -> bool:
+def _is_file(source: object) -> TypeGuard[FileOrStream]:
     return isinstance(source, str | os.PathLike) or hasattr(source, "readinto")
 
 
@@ -175,13 +170,23 @@ def _rows(source: Any, reading: Reading, encoding: str | None) -> Iterator[Row]:
         source = source.to_pylist()
     elif hasattr(source, "to_dicts"):
         source = source.to_dicts()
+    elif not isinstance(source, Iterable):
+        raise InputError(f"a source must be a path, a list of dicts or a data frame, not {type(source).__name__}")
     return reading.mapped_rows(enumerate(source, 1))
 
 
 class _RowParser:
-    def __init__(self, reading: Reading, headers: Mapping[str, str], splitter: ListSplitter) -> None:
+    def __init__(self, reading: Reading, headers: Mapping[str, str], sample: list[Row]) -> None:
         self._reading = reading
-        self._splitter = splitter
+        names = {one_line(cells.get(headers.get(key, ""))) for _, cells in sample for key in ("name", "id")}
+        self._lists = {
+            key: ListSplitter(reading.name, (cells.get(header) for _, cells in sample), names)
+            for key, header in headers.items()
+            if key in _LISTS
+        }
+        weights = ((line, cells.get(headers.get("weight", ""))) for line, cells in sample)
+        mark = entity_cells.decimal_mark(weights, reading.name)
+        self._parsers = _PARSERS | {"weight": partial(entity_cells.weight, mark=mark)}
         self._name_header = headers["name"]
         self._fields = {header: [key for key in headers if headers[key] == header] for header in headers.values()}
 
@@ -196,11 +201,11 @@ class _RowParser:
             for key in keys:
                 try:
                     if key in _LISTS:
-                        value: object = self._splitter.split(cell, line, cell_text(cells.get(self._name_header)))
+                        value: object = self._lists[key].split(cell, line, cell_text(cells.get(self._name_header)))
                     elif isinstance(cell, _CONTAINERS):
                         raise ValueError("must be one value")
                     else:
-                        value = _PARSERS[key](cell)
+                        value = self._parsers[key](cell)
                 except ValueError as error:
                     hint = "" if key == "name" else f' (if the column means something else, pass --column "{key}=")'
                     raise self._reading.problem(line, f"{header} {cell!r:.100} {error}{hint}") from None

@@ -19,11 +19,11 @@ _LISTING_COMMA = re.compile(
 
 
 def one_line(value: object) -> str:
-    return " ".join((value if type(value) is str else cell_text(value)).split())
+    return " ".join((value if type(value) is str else cell_text(value)).replace("\0", " ").split())
 
 
 class ListSplitter:
-    """Splits on the surest separator that a table uses, so that the others can be part of a name."""
+    """Splits one column's cells on the surest separator that it uses, so that the others can be part of a name."""
 
     def __init__(self, table: str, sample: Iterable[object], names: Collection[str]) -> None:
         self._table = table
@@ -39,10 +39,12 @@ class ListSplitter:
             text = cell_text(cell)
             if self._uses_bars:
                 items = text.split("|")
+            elif (whole := one_line(text)) in self._names:
+                items = [whole]
             elif self._uses_semicolons:
                 items = _OTHER_SEPARATORS.split(text)
             else:
-                items = self._split_commas(one_line(text), line, name)
+                items = self._split_commas(whole, line, name)
         if any(isinstance(item, Mapping | list) for item in items):
             raise ValueError("must be a list of plain names")
         return tuple(dict.fromkeys(filter(None, map(one_line, items))))
@@ -56,9 +58,9 @@ class ListSplitter:
 
     def _split_commas(self, text: str, line: int, name: str) -> list[str]:
         items = _LISTING_COMMA.split(text)
-        if len(items) == 1 or text in self._names or _words(text) == _words(name):  # as "Smith, John"
+        if len(items) == 1 or _words(text) == _words(name):  # as "Smith, John"
             return [text]
-        if not self._warned:
+        if not self._warned and not all(item.strip() in self._names for item in items):
             self._warned = True
             logging.getLogger(__name__).warning(
                 f"{self._table}, line {line}: read {text[:100]!r} as {len(items)} names, and other lists likewise; "

@@ -1,23 +1,20 @@
 """Rows from any table, one at a time."""
 
-import codecs
 import io
 import re
 from collections.abc import Collection, Iterator
+from itertools import chain
 from typing import IO
 
+from linkwright.errors import InputError
 from linkwright.tabular.binary_tables import excel_rows, parquet_rows
 from linkwright.tabular.cells import OnError, Reading, Row
 from linkwright.tabular.delimited import NOT_UTF8, delimited_rows
 from linkwright.tabular.json_records import json_array, json_lines
 from linkwright.tabular.streams import FileOrStream, format_suffix, name_of, open_bytes, open_text
 
-_SIGNATURES = {
-    "parquet": rb"PAR1[\x00-\x1f]",
-    "excel": rb"PK\x03\x04|\xd0\xcf\x11\xe0",
-    "json": rb"\s*(\[\s*(\{|\]\s*$|$)|\{\s*\n)",
-    "jsonl": rb'\s*\{\s*["}]',
-}
+_BINARY_SIGNATURES = {"parquet": rb"PAR1[\x00-\x1f]", "excel": rb"PK\x03\x04|\xd0\xcf\x11\xe0"}
+_TEXT_SIGNATURES = {"json": r"\s*(\[\s*(\{|\]\s*$|$)|\{\s*\n)", "jsonl": r'\s*\{\s*["}]'}
 _SUFFIXES = {
     "parquet": (".parquet", ".pq"),
     "excel": (".xlsx", ".xlsm", ".xlsb", ".ods"),
@@ -27,14 +24,21 @@ _SUFFIXES = {
 _HEAD_BYTES = 4096
 
 
+def head_text(head: bytes, encoding: str | None) -> str:
+    """The start of a file, only to tell its format by. Reading it in earnest reports what is wrong with it."""
+    try:
+        return head[:_HEAD_BYTES].decode(encoding or "utf-8", "replace").lstrip("\ufeff")
+    except LookupError:
+        raise InputError(f'--encoding: "{encoding}" is not an encoding; try cp1252, utf-16 or shift_jis') from None
+
+
 def table_format(name: str, head: bytes = b"", encoding: str | None = None) -> str | None:
     """Tell "csv", "excel", "json", "jsonl" or "parquet" by a file's first decompressed bytes, else by its name."""
-    head = head[:_HEAD_BYTES].removeprefix(codecs.BOM_UTF8)
-    if encoding:  # UTF-16 spells the signatures with a mark in front and zeros between
-        head = re.sub(rb"^(\xff\xfe|\xfe\xff)|\0", b"", head)
-    by_content = (form for form, signature in _SIGNATURES.items() if re.match(signature, head))
+    text = head_text(head, encoding)
+    by_bytes = (form for form, signature in _BINARY_SIGNATURES.items() if re.match(signature, head))
+    by_text = (form for form, signature in _TEXT_SIGNATURES.items() if re.match(signature, text))
     by_name = (form for form, suffixes in _SUFFIXES.items() if format_suffix(name) in suffixes)
-    return next(by_content, None) or next(by_name, None)
+    return next(chain(by_bytes, by_text, by_name), None)
 
 
 def read_rows(
@@ -63,7 +67,7 @@ def read_rows(
             yield from parquet_rows(_seekable(stream), reading)
         elif form == "excel":
             yield from excel_rows(_seekable(stream), reading)
-        elif encoding is None and head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        elif encoding is None and b"\0" in head[:4]:  # one message for the file, and not one for each of its lines
             raise reading.problem(1, NOT_UTF8)
         elif form == "jsonl" and encoding is None:
             yield from reading.mapped_rows(json_lines(stream, reading))
