@@ -4,6 +4,7 @@ import os
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack
 from pathlib import Path
+from typing import Any, cast
 
 import orjson
 
@@ -25,7 +26,8 @@ class EntityTable:
     def __init__(self, source: TableSource, options: ReadOptions, earlier: Sequence["EntityTable"] = ()) -> None:
         self.path = Path(source) if isinstance(source, str | os.PathLike) else None
         # Chunks must be the same on every pass, and a generator has only one.
-        self._source = list(source) if isinstance(source, Iterator) and not hasattr(source, "readinto") else source
+        is_generator = isinstance(source, Iterator) and not hasattr(source, "readinto")
+        self._source: TableSource = list(cast(Iterator[Any], source)) if is_generator else source
         self._options = options
         self._earlier = tuple(earlier)
         self._subjects: Subjects | None = None
@@ -44,7 +46,7 @@ class EntityTable:
         self._subjects = subjects
 
     def _rows(self, source: TableSource, subjects: Subjects) -> Iterator[EntityRow]:
-        options, name = self._options, self.path and str(self.path)
+        options, name = self._options, str(self.path) if self.path else None
         return entity_rows(source, columns=options.columns, encoding=options.encoding, subjects=subjects, name=name)
 
     def _earlier_subjects(self) -> Subjects:

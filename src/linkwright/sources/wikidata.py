@@ -78,7 +78,7 @@ class WikidataDump:
             return
         if any(name in WIKI_HOUSEKEEPING for name in classes) or (SCHOLARLY_ARTICLE in classes and not sitelinks):
             return
-        title = labels[0] if labels else page
+        title = labels[0] if labels else str(page)
         yield subject, Fact.ENTITY, title
         yield subject, Fact.OUTSIDE_ID, f"wikidata:{subject}"
         if page:
