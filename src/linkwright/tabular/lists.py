@@ -3,7 +3,7 @@
 import ast
 import logging
 import re
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
 
 import orjson
 
@@ -73,7 +73,7 @@ def _words(text: str) -> list[str]:
     return sorted(re.findall(r"\w+", text.casefold()))
 
 
-def _array(cell: object) -> list[object] | None:
+def _array(cell: object) -> Sequence[object] | None:
     """The items of a real list, or of one written out as JSON or as pandas writes it."""
     if isinstance(cell, Mapping):
         return [cell]
