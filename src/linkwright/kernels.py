@@ -9,6 +9,7 @@ from typing import Any, TypeAlias, TypeVar, cast
 
 import numba
 import numpy as np
+from numba.extending import intrinsic
 
 Array: TypeAlias = np.ndarray[Any, np.dtype[Any]]
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -41,8 +42,29 @@ def _decorator(**options: Any) -> Callable[[Function], Function]:
 
 # Called from Python. Indexes are checked, so a damaged KB raises IndexError and cannot crash the process.
 kernel = _decorator(cache=True, nogil=True, boundscheck=True)
+# The same, but the caller allocates every array, so no reference is counted and it compiles sooner.
+tight_kernel = _decorator(cache=True, nogil=True, boundscheck=True, _nrt=False)
 # Called from kernels only. It cannot allocate or return an array, and so pays for no reference counts.
 helper = _decorator(boundscheck=True, _nrt=False, no_cpython_wrapper=True, forceinline=True)
-# The same two without checks, for loops that must vectorise and take no index from disk.
+# Without checks, for loops that must vectorise and take no index from disk.
 unchecked_kernel = _decorator(cache=True, nogil=True, boundscheck=False)
 unchecked_helper = _decorator(boundscheck=False, _nrt=False, no_cpython_wrapper=True, forceinline=True)
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def _prefetch(_context: Any, array: Any, index: Any) -> Any:
+    def generate(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+        from llvmlite import ir
+
+        word, pointer = ir.IntType(32), ir.IntType(8).as_pointer()
+        item = builder.gep(context.make_array(array)(context, builder, arguments[0]).data, [arguments[1]])
+        hint = ir.FunctionType(ir.VoidType(), [pointer, word, word, word])
+        function = builder.module.declare_intrinsic("llvm.prefetch", [pointer], hint)
+        builder.call(function, [builder.bitcast(item, pointer), word(0), word(3), word(1)])  # read, keep, data
+        return context.get_dummy_value()
+
+    return numba.void(array, numba.int64), generate
+
+
+# In a kernel, starts loading array[index] and goes on. Most of linking's time is otherwise spent waiting for memory.
+prefetch: Callable[[Array, int], None] = _prefetch

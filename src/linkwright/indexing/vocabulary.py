@@ -1,0 +1,98 @@
+"""The words of a KB: which are common, which are stop words, and what part they play in names."""
+
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow.compute as pc
+
+from linkwright.indexing.columns import text_in
+from linkwright.indexing.joining import TEXTS
+from linkwright.indexing.workspace import Workspace, batches_of, parts_in, read_table
+from linkwright.kb import schema, slots
+from linkwright.kernels import Array
+from linkwright.text import wordlists
+from linkwright.text.keys import keys_of, word_keys
+from linkwright.text.tokens import LOWER, UNSPACED, tokenize_text
+
+COMMON_WORDS = 20_000  # have a row in `contexts`
+ENOUGH_WORDS = 200_000  # of prose, to tell ordinary words by; a KB with fewer borrows them from wordfreq
+_SAMPLE_PARTS, _SAMPLE_CHARACTERS = 12, 1_500_000  # of pages; a word that they miss is too rare to matter
+_SAMPLE_TEXTS = 500_000
+_STOP_SHARE = 0.0012  # about sixty words of English
+
+
+class Vocabulary(NamedTuple):
+    keys: Array  # sorted
+    counts: Array
+    lower_shares: Array  # how much of the running text each is, with no capital
+
+
+class Borrowed(NamedTuple):
+    keys: Array
+    shares: Array
+
+
+def borrowed_words(language: str, table: Array) -> Borrowed:
+    """Word frequencies in everyday text, for a KB with little of its own. They ignore case."""
+    import wordfreq
+
+    if language not in wordfreq.available_languages("small"):
+        return Borrowed(np.zeros(0, np.uint64), np.zeros(0))
+    frequencies = {word: share for word, share in wordfreq.get_frequency_dict(language, "small").items() if word.isalpha()}
+    keys, places = np.unique(keys_of(list(frequencies), table), return_inverse=True)
+    return Borrowed(keys, np.bincount(places, list(frequencies.values())))
+
+
+def listed_words(language: str) -> dict[int, list[str]]:
+    regions = [short for forms in wordlists.region_abbreviations(language).values() for short in forms]
+    return {
+        schema.DATE_WORD: wordlists.date_words(language),
+        schema.COMPANY_SUFFIX: wordlists.COMPANY_SUFFIXES.split(),
+        schema.HONORIFIC: wordlists.honorifics(language),
+        schema.REGION: regions,
+    }
+
+
+def vocabulary(work: Workspace, kb: schema.Arrays) -> Vocabulary:
+    parts = parts_in(work.pages)[1:]
+    keys, lower = [np.zeros(0, np.uint64)], [np.zeros(0, bool)]
+    for part in parts[:: -(-len(parts) // _SAMPLE_PARTS) or 1]:
+        pages = read_table(part, ["text", "prose_end"])
+        text = text_in(pages["text"].slice(0, np.searchsorted(np.cumsum(pc.fill_null(pc.binary_length(pages["text"]), 0)), _SAMPLE_CHARACTERS) + 1))
+        tokens = tokenize_text(text, kb.characters).rows
+        keys.append(word_keys(tokens))
+        lower.append((tokens["shape"] >= LOWER) & (tokens["shape"] <= UNSPACED))
+    distinct, places = np.unique(np.concatenate(keys), return_inverse=True)
+    counts, shares = np.bincount(places), np.bincount(places, np.concatenate(lower)) / max(len(places), 1)
+    work.counts["sampled_words"] = len(places)
+    more = [keys_of([word for words in listed_words(work.site["language"]).values() for word in words], kb.characters)]
+    for _, batch in zip(range(_SAMPLE_TEXTS // 100_000), batches_of(work.pages / TEXTS, ["text"]), strict=False):
+        if work.counts["articles"] < _SAMPLE_TEXTS // 100:  # a large wiki's names and prose cover its descriptions
+            more.append(word_keys(tokenize_text(text_in(batch["text"]), kb.characters).rows))
+    borrowed = Borrowed(np.zeros(0, np.uint64), np.zeros(0))
+    if len(places) < ENOUGH_WORDS:
+        borrowed = borrowed_words(work.site["language"], kb.characters)
+    keys_in_all = np.unique(np.concatenate((distinct, borrowed.keys, *more)))
+    words = Vocabulary(keys_in_all, np.zeros(len(keys_in_all), np.int64), np.zeros(len(keys_in_all)))
+    at = np.searchsorted(keys_in_all, distinct)
+    words.counts[at] = counts
+    if len(borrowed.keys):
+        at, shares = np.searchsorted(keys_in_all, borrowed.keys), borrowed.shares
+        words.counts[at] += (shares * 1e7).astype(np.int64)
+    words.lower_shares[at] = shares if len(borrowed.keys) or len(places) >= ENOUGH_WORDS // 100 else 0
+    return words
+
+
+def flag_words(kb: schema.Arrays, words: Vocabulary, roles: dict[str, Array], language: str) -> None:
+    def rows_of(keys: Array) -> Array:
+        return slots.find_all(kb.name_slots, kb.added_name_slots, keys) & slots.ROW
+
+    names, rows = kb.names, rows_of(words.keys)
+    names["flags"][rows[words.lower_shares >= _STOP_SHARE]] |= schema.STOP_WORD
+    commonest = np.argsort(-words.counts, kind="stable")[: min(COMMON_WORDS - 1, np.count_nonzero(words.counts))]
+    names["common"][rows[commonest]] = np.arange(1, len(commonest) + 1)
+    for flag, listed in listed_words(language).items():
+        names["flags"][rows_of(keys_of(listed, kb.characters))] |= flag
+    names["given"][rows_of(roles["first_keys"])] = roles["given"]
+    names["surname"][rows_of(roles["last_keys"])] = roles["surname"]
+    names[0] = np.zeros((), schema.NAME)

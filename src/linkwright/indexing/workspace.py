@@ -1,0 +1,86 @@
+"""What the steps of a build share."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, TypeVar
+
+import duckdb
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from linkwright.kb.store import PAGES
+from linkwright.parallel import in_order
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+Progress = Callable[[str, int, int], None]
+
+BATCH_ROWS = 131_072
+_DATABASE_SHARE = 0.45  # of the memory; DuckDB counts only its buffers, and mapped arrays need the rest
+
+
+@dataclass
+class Workspace:
+    """Each step reads the files of earlier ones and writes its own, so a killed build redoes only one."""
+
+    folder: Path
+    partial: bool
+    jobs: int
+    memory: int
+    progress: Progress
+    site: dict[str, str] = field(default_factory=dict)
+    counts: dict[str, int] = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)
+
+    @property
+    def kb(self) -> Path:
+        """Becomes the generation."""
+        return self.folder / "kb"
+
+    @property
+    def pages(self) -> Path:
+        return self.kb / PAGES
+
+    def scratch(self, name: str) -> Path:
+        path = self.folder / "scratch" / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        return path
+
+    def each(self, step: str, work: Callable[[Item], Result], items: Sequence[Item]) -> Iterator[Result]:
+        for done, result in enumerate(in_order(work, items, self.jobs), 1):
+            yield result
+            self.progress(step, done, len(items))
+
+    @contextmanager
+    def database(self) -> Iterator[duckdb.DuckDBPyConnection]:
+        settings: dict[str, Any] = {
+            "threads": self.jobs,
+            "memory_limit": f"{int(self.memory * _DATABASE_SHARE)}B",
+            "temp_directory": str(self.scratch("spill")),
+            "autoinstall_known_extensions": False,
+        }
+        with duckdb.connect(config=settings) as database:
+            database.execute("set enable_progress_bar = false")
+            yield database
+
+
+def write_table(table: pa.Table, path: Path) -> None:
+    draft = path.with_suffix(".part")
+    pq.write_table(table, draft, compression="zstd", compression_level=1, use_dictionary=False, write_statistics=False)
+    draft.replace(path)
+
+
+def read_table(path: Path, columns: Sequence[str] | None = None) -> pa.Table:
+    with pq.ParquetFile(path) as file:
+        return file.read(columns, use_threads=False)
+
+
+def batches_of(path: Path, columns: Sequence[str] | None = None) -> Iterator[pa.RecordBatch]:
+    with pq.ParquetFile(path) as file:
+        yield from file.iter_batches(BATCH_ROWS, columns=columns, use_threads=False)
+
+
+def parts_in(folder: Path) -> list[Path]:
+    return sorted(folder.glob("[0-9]*.parquet"))

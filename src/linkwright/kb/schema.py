@@ -1,0 +1,131 @@
+"""The arrays of a KB. docs/architecture.md explains them; a change here needs a new FORMAT once one is released."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from linkwright.kernels import Array, helper
+from linkwright.results import TYPES
+
+FORMAT = 1
+
+# Caps, which bound the size of a KB and the time that a mention takes.
+MAX_SENSES = 48
+MAX_NEIGHBOURS = 96
+MAX_TELLING_WORDS = 48
+PARAGRAPH_REACH = 12  # a link co-occurs with this many on each side, so a long paragraph takes linear time
+
+OTHER, PERSON, ORGANISATION, PLACE, WORK, EVENT = range(len(TYPES))
+
+ENTITY = np.dtype(
+    [
+        ("lists", np.int64),  # where its title words, bracketed words, neighbours and telling words start, in turn
+        ("record", np.int64),
+        ("links", np.int32),
+        ("mention_probability", np.float32),
+        ("initials", np.int32),  # the name that its title's initials spell, or 0
+        ("title_words", np.uint8),
+        ("bracket_words", np.uint8),
+        ("neighbours", np.uint8),
+        ("telling_words", np.uint8),
+        ("type", np.uint8),
+        ("flags", np.uint8),
+        ("proper", np.uint8),  # out of 255, how surely it is a name and not a common concept
+    ],
+    align=True,
+)
+HAS_PAGE, HAS_ROW, ON_WIKI, ADDED, REMOVED = (1 << bit for bit in range(5))
+PROPER_FROM = 128
+
+# Every word has a row too, even with no senses. Row 0 stands for any unknown word.
+NAME = np.dtype(
+    [
+        ("senses", np.uint32),
+        ("seen", np.int32, 3),  # pages whose prose has it, for each form in text.keys
+        ("linked", np.int32, 2),  # pages whose prose links it, without a capital and with one
+        ("common", np.uint16),  # its row in `contexts`, or 0 for a rare word
+        ("sense_count", np.uint8),
+        ("joints", np.uint8),  # the punctuation that it may hold
+        ("tail", np.uint8),  # the character that it usually ends with, as in "Inc." and "Yahoo!"
+        ("flags", np.uint8),
+        ("given", np.uint8),  # out of 255, the share of the titles starting with it that are people
+        ("surname", np.uint8),  # and of those ending with it
+    ],
+    align=True,
+)
+STOP_WORD, DATE_WORD, COMPANY_SUFFIX, HONORIFIC, REGION, ENDS_POSSESSIVE = (1 << bit for bit in range(6))
+CONTINUES, MISSPELT = 1 << 6, 1 << 7  # on tokens only: a longer name starts so; the key is a corrected one
+
+# A name's senses lie together, the most linked first. One with no sources has been removed.
+SENSE = np.dtype(
+    [
+        ("entity", np.int32),
+        ("links", np.int32),
+        ("lower", np.int32),  # of the links, those written with no capital
+        ("upper", np.uint16),  # and those in capitals only
+        ("sources", np.uint8),
+        ("form", np.uint8),  # how its title, redirect or alias is written
+    ],
+    align=True,
+)
+SOURCES = ("title", "bracketed title", "redirect", "alias", "anchor", "disambiguation", "bold", "shortened")
+BY_TITLE, BY_BRACKETED, BY_REDIRECT, BY_ALIAS, BY_ANCHOR, BY_DISAMBIGUATION, BY_BOLD, BY_SHORTENING = (
+    1 << bit for bit in range(len(SOURCES))
+)
+BY_LABEL = BY_TITLE | BY_BRACKETED | BY_REDIRECT | BY_ALIAS
+BY_ANY = 0xFF
+
+# For a common word, the log-odds that it adds to each type for a link just after it, and for one just before it.
+# The last column is for there being a link at all.
+CONTEXT = np.dtype([("before", np.float32, len(TYPES) + 1), ("after", np.float32, len(TYPES) + 1)])
+
+# A neighbour or a telling word is one number: its row, whether it is on the entity's own page, and a rounded count.
+ITEM_SHIFT, OWN_PAGE, COUNT_MASK = 5, 16, 15
+COUNTS = np.array([0, 1, 2, 3, 4, 5, 6, 8, 12, 18, 30, 60, 150, 500, 2000, 10000], np.int32)
+MAX_ROWS = 1 << 32 - ITEM_SHIFT
+
+
+class Arrays(NamedTuple):
+    """What kernels take. The two `added` tables hold the keys that `add` brought."""
+
+    characters: Array
+    name_slots: Array
+    added_name_slots: Array
+    names: Array
+    senses: Array
+    contexts: Array
+    id_slots: Array
+    added_id_slots: Array
+    entities: Array
+    lists: Array
+    records: Array
+
+
+DTYPES: dict[str, np.dtype[Any]] = {
+    name: np.dtype(dtype)
+    for name, dtype in zip(
+        Arrays._fields,
+        (np.int64, np.uint64, np.uint64, NAME, SENSE, CONTEXT, np.uint64, np.uint64, ENTITY, np.uint32, np.uint8),
+        strict=True,
+    )
+}
+
+
+@helper
+def count_code(count: int) -> int:
+    code = 0
+    while code < COUNT_MASK and COUNTS[code + 1] <= count:
+        code += 1
+    return code
+
+
+@helper
+def neighbours_start(entity: Any) -> int:
+    return int(entity["lists"] + entity["title_words"] + entity["bracket_words"])
+
+
+@helper
+def capital_share(name: Any) -> float:
+    """How often a name has a capital inside a sentence. One that prose never holds is taken to have one."""
+    capital = name["seen"][1] + name["seen"][2]
+    return float((capital + 0.8) / (capital + name["seen"][0] + 1.0))
