@@ -6,11 +6,12 @@ import sys
 from collections.abc import Iterator, Sequence
 from contextlib import nullcontext
 from io import BufferedReader
+from itertools import chain
 from pathlib import Path
 from typing import IO
 
 from linkwright.errors import InputError
-from linkwright.formats.records import Document, InputOptions, files_under, numbered_lines, opening, whole_text
+from linkwright.formats.records import Document, InputOptions, files_under, numbered_lines, opening, stamp, whole_text
 from linkwright.formats.table_documents import table_documents, table_reading
 from linkwright.tabular.cells import Reading
 from linkwright.tabular.rows import table_format
@@ -55,6 +56,11 @@ class Corpus:
         if any(not (path.is_file() or path.is_dir()) for path in self._paths):
             return 0
         return sum(path.stat().st_size for path in self._files() if path.is_file())
+
+    def stamps(self) -> Iterator[tuple[object, ...]]:
+        """What tells this input from another, or from itself after a change."""
+        referred_to = (file for folder in self._folders if folder not in self._paths for file in files_under(folder))
+        return map(stamp, chain(self._files(), referred_to))
 
     def bytes_read(self) -> int:
         return self._finished_bytes + (self._file.tell() if self._file else 0)

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 from linkwright.errors import InputError
 from linkwright.tabular.cells import OnError, Reading
 from linkwright.tabular.delimited import NOT_UTF8, UNDECODED
+from linkwright.tabular.rows import head_text
 from linkwright.tabular.streams import open_bytes, open_text
 
 Span = tuple[int, int]
@@ -98,11 +99,15 @@ def tab_line(*cells: object) -> str:
 
 
 def opening(head: bytes, encoding: str | None) -> str:
-    """A file's first bytes as text, good enough to tell its format by."""
-    try:
-        return head[:4096].decode(encoding or "utf-8", "replace").lstrip("\ufeff \t\r\n")
-    except LookupError:
-        return ""  # reading the file explains the encoding's name
+    return head_text(head, encoding).lstrip()
+
+
+def stamp(path: Path) -> tuple[object, ...]:
+    """Equal only for a file that has not changed. A stream never equals another."""
+    if not path.is_file():
+        return (os.urandom(16).hex(),)
+    status = path.stat()
+    return ascii(path), status.st_size, status.st_mtime_ns
 
 
 def files_under(folder: Path) -> Iterator[Path]:

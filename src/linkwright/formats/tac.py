@@ -3,10 +3,10 @@
 import logging
 import re
 import zlib
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from html import unescape
 from pathlib import Path
-from typing import IO, NamedTuple
+from typing import IO, Any, NamedTuple
 
 from linkwright.errors import InputError
 from linkwright.formats.records import Document, Span, file_text, files_under, tab_line, tab_rows
@@ -36,6 +36,11 @@ class TacQuery(NamedTuple):
 class KeyEntry(NamedTuple):
     entity: str | None
     type: str | None = None
+
+
+def is_tac_kb(manifest: Mapping[str, Any]) -> bool:
+    """Then an entity that another source added is outside TAC's KB, and so NIL in its task."""
+    return any(source["kind"] == "tac" for source in manifest["sources"])
 
 
 def entity_or_nil(answer: str) -> str | None:
@@ -76,12 +81,13 @@ def read_key(path: Path, encoding: str | None, on_error: OnError) -> dict[str, K
     return key
 
 
-def answer_lines(key: str, mentions: Sequence[Mention]) -> Iterator[str]:
+def answer_lines(key: str, mentions: Sequence[Mention], tac_kb: bool = False) -> Iterator[str]:
     """`id TAB entity TAB type TAB score`. Unknown names that are spelt alike share a NIL id."""
     for number, mention in enumerate(mentions, 1):
         entity = mention.entity
         spelling = " ".join(mention.text.casefold().split())
-        answer = entity.id if entity else f"NIL{zlib.crc32(spelling.encode()):010}"
+        answer = entity and entity.ids.get("tac", None if tac_kb else entity.id)
+        answer = answer or f"NIL{zlib.crc32(spelling.encode()):010}"
         kind = TAC_TYPES.get(entity.type if entity else "", "UKN")
         yield tab_line(key if len(mentions) == 1 else f"{key}_{number}", answer, kind, f"{mention.score:.4f}")
 

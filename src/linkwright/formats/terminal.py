@@ -3,7 +3,7 @@
 import io
 import re
 import shutil
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from rich.console import Console, RenderableType
 from rich.table import Table
@@ -39,6 +39,20 @@ def table(headers: Sequence[str], rows: Iterable[Sequence[object]]) -> Table:
     for row in rows:
         grid.add_row(*(cell if isinstance(cell, Text) else plain(cell) for cell in row))
     return grid
+
+
+def facts(values: Mapping[str, object]) -> Table:
+    """A row for each value, and for each value within one."""
+
+    def rows(values: Mapping[str, object], indent: str) -> Iterator[tuple[str, str]]:
+        for name, value in values.items():
+            label = indent + name.replace("_", " ")
+            if isinstance(value, Mapping):
+                yield from [(label, ""), *rows(value, indent + "  ")] if value else ()
+            elif value is not None and value != "":
+                yield label, format(value, "," if type(value) is int else ".4g" if isinstance(value, float) else "")
+
+    return table(("", ""), rows(values, ""))
 
 
 def rendered(parts: Iterable[RenderableType], colour: bool) -> str:

@@ -47,6 +47,7 @@ class OutputOptions:
     per_entity: bool = False
     keep: Sequence[str] = ()
     colour: bool = False
+    tac_kb: bool = False
 
     def kept_names(self, taken: Iterable[str]) -> list[str]:
         """The input's "title" becomes "document_title" where the output has a "title" of its own."""
@@ -107,7 +108,8 @@ class TacWriter(Writer):
         from linkwright.formats.tac import answer_lines
 
         pairs = zip(documents, found.mentions(), strict=True)
-        return "".join(line for query, mentions in pairs for line in answer_lines(str(query.id), mentions)).encode()
+        answers = (answer_lines(str(query.id), mentions, self.options.tac_kb) for query, mentions in pairs)
+        return "".join(line for lines in answers for line in lines).encode()
 
 
 class ErdWriter(Writer):
