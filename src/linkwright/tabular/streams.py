@@ -73,3 +73,10 @@ def open_text(stream: io.BufferedReader, encoding: str | None, name: str) -> Ite
     finally:
         if not stream.closed:
             text.detach()
+
+
+def blocks_of(path: Path, size: int, jobs: int = 1) -> Iterator[tuple[bytes, int]]:
+    """A large file's decompressed bytes in blocks of one size, each with how much of the file has been read."""
+    with path.open("rb") as file, open_bytes(file) as stream:
+        while block := stream.read(size):
+            yield block, file.tell()
