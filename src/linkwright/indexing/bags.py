@@ -40,7 +40,9 @@ class Lists(NamedTuple):
     items: Array
 
 
-def best_items(bags: Callable[[], Iterable[Bags]], entities: int, choice: Choice, memory: int, jobs: int) -> Iterator[Lists]:
+def best_items(
+    bags: Callable[[], Iterable[Bags]], entities: int, choice: Choice, memory: int, jobs: int
+) -> Iterator[Lists]:
     """The lists of all entities in order, a range at a time. `bags` is read once more for each range."""
     sizes = np.zeros(entities, np.int64)
     for some in bags():
@@ -66,7 +68,8 @@ def best_items(bags: Callable[[], Iterable[Bags]], entities: int, choice: Choice
 @tight_kernel
 def _gather(bags: Bags, first: int, cursors: Array, gathered: Array) -> None:
     for bag in range(len(bags.owners)):
-        if bag + _AHEAD < len(bags.owners) and 0 <= (ahead := bags.owners[bag + _AHEAD] - first) < len(cursors):
+        ahead = bags.owners[min(bag + _AHEAD, len(bags.owners) - 1)] - first
+        if 0 <= ahead < len(cursors):
             prefetch(gathered, cursors[ahead])
         owner = bags.owners[bag] - first
         if 0 <= owner < len(cursors):
@@ -84,7 +87,9 @@ def _grade(item: int, tally: int, choice: Choice) -> int:
 
 
 @tight_kernel
-def _choose(gathered: Array, bounds: Array, first: int, choice: Choice, tallies: Array, grades: Array, lengths: Array) -> int:
+def _choose(
+    gathered: Array, bounds: Array, first: int, choice: Choice, tallies: Array, grades: Array, lengths: Array
+) -> int:
     """Write the kept items over the start of `gathered`. Of equal ones, those met first are kept."""
     kept = 0
     for owner in range(len(lengths)):
@@ -115,15 +120,21 @@ def _choose(gathered: Array, bounds: Array, first: int, choice: Choice, tallies:
             tally, tallies[item] = tallies[item], 0
             grade = _grade(item, tally, choice) if lowest >= 0 else 0
             room -= grade == lowest
-            if (grade > lowest or (grade == lowest and room >= 0)) and (choice.items_are_entities or choice.weights[item]):
-                gathered[kept] = item << ITEM_SHIFT | (OWN_PAGE if tally & _ON_PAGE else 0) | count_code(tally & _ON_PAGE - 1)
+            if (grade > lowest or (grade == lowest and room >= 0)) and (
+                choice.items_are_entities or choice.weights[item]
+            ):
+                gathered[kept] = (
+                    item << ITEM_SHIFT | (OWN_PAGE if tally & _ON_PAGE else 0) | count_code(tally & _ON_PAGE - 1)
+                )
                 kept += 1
         lengths[owner] = kept - before
     return kept
 
 
 @tight_kernel
-def take_off(lists: Array, starts: Array, lengths: Array, gathered: Array, bounds: Array, are_entities: bool, tallies: Array) -> None:
+def take_off(
+    lists: Array, starts: Array, lengths: Array, gathered: Array, bounds: Array, are_entities: bool, tallies: Array
+) -> None:
     """Undo what some bags gave to the stored lists. An item that nothing is left of gets the code 0."""
     for owner in range(len(starts)):
         for at in range(bounds[owner], bounds[owner + 1]):

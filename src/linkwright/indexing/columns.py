@@ -50,7 +50,9 @@ def entities_titled(kb: Arrays, titles: pa.Array | pa.ChunkedArray) -> Array:
 
 def pages_in(table: pa.Table, kb: Arrays) -> Pages:
     """The articles of a stored part."""
-    wanted = pc.and_(pc.invert(pc.fill_null(table["disambiguation"], False)), pc.greater(pc.binary_length(table["text"]), 0))
+    wanted = pc.and_(
+        pc.invert(pc.fill_null(table["disambiguation"], False)), pc.greater(pc.binary_length(table["text"]), 0)
+    )
     table = table.filter(wanted)
     text = text_in(table["text"])
     targets = entities_titled(kb, pc.list_flatten(table["link_targets"]))

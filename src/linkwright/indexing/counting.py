@@ -27,7 +27,9 @@ _MENTION_PRIOR, _MENTION_PRIOR_WEIGHT = 0.1, 1.0
 def count_mentions(work: Workspace) -> None:
     stored = load_arrays(work.scratch(ROWS))
     entities = stored["rows"]
-    kb = arrays_so_far(work.kb)._replace(names=np.load(work.scratch(NAMES)), senses=np.fromfile(work.scratch(SENSES), schema.SENSE))
+    kb = arrays_so_far(work.kb)._replace(
+        names=np.load(work.scratch(NAMES)), senses=np.fromfile(work.scratch(SENSES), schema.SENSE)
+    )
     np.add.at(entities["links"], kb.senses["entity"], kb.senses["links"])
     link_counts = entities["links"].copy()
     work.counts["links"] = int(link_counts.sum())
@@ -47,7 +49,9 @@ def count_mentions(work: Workspace) -> None:
         np.add.at(prose_links.reshape(-1), 2 * scanned.prose_entities + scanned.prose_lower, 1)
         for side, words in enumerate((scanned.words_before, scanned.words_after)):
             cells = words.astype(np.int64) * len(TYPES) + entities["type"][scanned.prose_entities]
-            beside[side] += np.bincount(cells[~scanned.prose_lower], minlength=beside[side].size).reshape(-1, len(TYPES))
+            beside[side] += np.bincount(cells[~scanned.prose_lower], minlength=beside[side].size).reshape(
+                -1, len(TYPES)
+            )
         word_counts[: len(scanned.word_counts)] += scanned.word_counts
     work.counts["counted_pages"], work.counts["prose_words"] = work.counts["articles"], int(word_counts.sum())
     entities["mention_probability"] = _mention_probabilities(kb, detections, len(entities))

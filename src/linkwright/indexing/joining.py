@@ -16,7 +16,7 @@ _EXAMPLES = 5
 
 def join_entities(work: Workspace, rows_are_pages: bool) -> None:
     constants = {**vars(schema), **{fact.name: fact.value for fact in Fact}}
-    statements = Path(__file__).with_suffix(".sql").read_text("utf-8").format(NAME="", **constants).split(";\n")
+    statements = Path(__file__).with_suffix(".sql").read_text("utf-8").format(**constants).split(";\n")
     outputs = {name: work.scratch(f"{name}.parquet") for name in ("entity", "id", "label", "relation")}
     outputs["text"] = work.pages / TEXTS
     with work.database() as database:

@@ -1,4 +1,4 @@
--- Joins pages and facts into entities. {NAME} is a constant of sources.records.Fact or kb.schema.
+-- Joins pages and facts into entities. A name in braces is a constant of sources.records.Fact or kb.schema.
 
 create table page as
 select title, page_id, redirect, coalesce(disambiguation, false) as disambiguation, place

@@ -66,7 +66,12 @@ def written_labels(text: Text, entities: Array, sources: Array, types: Array, ta
 
     closed = text.chars[np.maximum(text.bounds[1:] - 1, 0)] == ord(")")
     bare = np.where(closed & (sources != schema.BY_ANCHOR), cut_before(tokens, OPEN), ends)
-    add(bare >= firsts, firsts, bare, np.where((bare < ends) & (sources == schema.BY_TITLE), schema.BY_BRACKETED, sources))
+    add(
+        bare >= firsts,
+        firsts,
+        bare,
+        np.where((bare < ends) & (sources == schema.BY_TITLE), schema.BY_BRACKETED, sources),
+    )
     add((bare < ends) & (sources == schema.BY_ALIAS), firsts, ends, sources)
 
     official = sources & (schema.BY_TITLE | schema.BY_ALIAS) != 0
@@ -77,13 +82,24 @@ def written_labels(text: Text, entities: Array, sources: Array, types: Array, ta
 
     with_article = official & (head - firsts > 2) & (token(firsts)["key"] == _token_keys("the")[0])
     add(with_article, firsts + 1, head, schema.BY_SHORTENING)
-    prefixes.append(_prefixes(tokenize(text.chars, token(firsts + 1)["start"][with_article].astype(np.int64), text.bounds[1:][with_article], table)))
+    prefixes.append(
+        _prefixes(
+            tokenize(
+                text.chars,
+                token(firsts + 1)["start"][with_article].astype(np.int64),
+                text.bounds[1:][with_article],
+                table,
+            )
+        )
+    )
 
     plain_name = (head - firsts > 1) & (count_in(rows["shape"] > MIXED, firsts, head) <= 1)
     people = (sources == schema.BY_TITLE) & (types == schema.PERSON) & plain_name & (token(head - 1)["shape"] <= MIXED)
     add(people & (token(head - 1)["end"] - token(head - 1)["start"] > 2), head - 1, head, schema.BY_SHORTENING)
     # "John F. Kennedy" is also "John Kennedy".
-    middled = np.flatnonzero(people & (head - firsts == 3) & (token(firsts)["shape"] == TITLE) & (token(firsts + 1)["shape"] <= MIXED))
+    middled = np.flatnonzero(
+        people & (head - firsts == 3) & (token(firsts)["shape"] == TITLE) & (token(firsts + 1)["shape"] <= MIXED)
+    )
     pairs, at = rows[np.column_stack((firsts[middled], head[middled] - 1)).ravel()], np.arange(0, 2 * len(middled), 2)
     found.append(_pairings(text.chars, pairs, at, at + 2, np.zeros_like(at), entities[middled], schema.BY_SHORTENING))
     return Labels(np.concatenate(found), np.concatenate(prefixes), np.unique(word_keys(rows)))

@@ -33,7 +33,10 @@ def build_lists(work: Workspace) -> None:
     fame = (0.5 + np.log1p(entities["links"]) / 30).astype(np.float32)
     choices = {
         "neighbours": (lambda: _graph_bags(work), Choice(fame, schema.MAX_NEIGHBOURS, 2, True)),
-        "telling_words": (lambda: _word_bags(work), Choice(_word_weights(kb, work), schema.MAX_TELLING_WORDS, 1, False)),
+        "telling_words": (
+            lambda: _word_bags(work),
+            Choice(_word_weights(kb, work), schema.MAX_TELLING_WORDS, 1, False),
+        ),
     }
     for number, (column, (bags, choice)) in enumerate(choices.items()):
         done = 0
@@ -76,7 +79,9 @@ def _store_text_words(work: Workspace, kb: schema.Arrays) -> None:
     for number, batch in enumerate(batches_of(work.pages / TEXTS)):
         tokens = tokenize_text(text_in(batch["text"]), kb.characters)
         look_up_words(kb, tokens.rows)
-        np.savez(work.scratch(f"words/0-text-{number:07}.npz"), **opening_words(tokens, np.array(batch["row"]))._asdict())
+        np.savez(
+            work.scratch(f"words/0-text-{number:07}.npz"), **opening_words(tokens, np.array(batch["row"]))._asdict()
+        )
 
 
 def _interleave(work: Workspace, kb: schema.Arrays, counted: dict[str, Array]) -> None:
@@ -87,7 +92,9 @@ def _interleave(work: Workspace, kb: schema.Arrays, counted: dict[str, Array]) -
 
     def titles_of(item: tuple[slice, object]) -> tuple[slice, Lists]:
         here, titles = item
-        return here, describe_titles(kb, kb.entities[here], text_in(titles), counted["prose_links"][here], counted["typed"][here])
+        return here, describe_titles(
+            kb, kb.entities[here], text_in(titles), counted["prose_links"][here], counted["typed"][here]
+        )
 
     with (
         array_writer(work.kb, "lists") as file,

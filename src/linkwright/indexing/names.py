@@ -46,7 +46,9 @@ def gather_names(work: Workspace) -> None:
     words = vocabulary(work, kb)
     with work.database() as database:
         for number, labels in enumerate(_all_labels(work, kb, entities["rows"]["type"])):
-            _append(database, "pairing", {name: labels.pairings[name] for name in labels.pairings.dtype.names or ()}, number)
+            _append(
+                database, "pairing", {name: labels.pairings[name] for name in labels.pairings.dtype.names or ()}, number
+            )
             _append(database, "prefix", {"key": labels.prefixes}, number)
             _append(database, "word", {"key": labels.words}, number)
         database.execute(_SENSES)
@@ -62,7 +64,10 @@ def gather_names(work: Workspace) -> None:
     named = np.concatenate([np.zeros(0, _NAME_PARTS), *parts])
     work.counts["names"] = len(named)
     bare_words = _absent(np.union1d(named_words, words.keys), named["key"])
-    keys, uses = np.concatenate((named["key"], bare_words)), np.concatenate((named["uses"], np.zeros(len(bare_words), int)))
+    keys, uses = (
+        np.concatenate((named["key"], bare_words)),
+        np.concatenate((named["uses"], np.zeros(len(bare_words), int))),
+    )
     by_key = np.argsort(keys, kind="stable")
     uses[by_key[np.searchsorted(keys, words.keys, sorter=by_key)]] += words.counts
     # The most used come first, for the processor's caches. Row 0 is the unknown word.
@@ -88,7 +93,9 @@ def _absent(keys: Array, sorted_keys: Array) -> Array:
 def _all_labels(work: Workspace, kb: schema.Arrays, types: Array) -> Iterator[Labels]:
     def of_titles(item: tuple[int, pa.RecordBatch]) -> Labels:
         rows = item[0] + np.arange(len(item[1]), dtype=np.int32)
-        return written_labels(text_in(item[1]["title"]), rows, np.full(len(rows), schema.BY_TITLE), types[rows], kb.characters)
+        return written_labels(
+            text_in(item[1]["title"]), rows, np.full(len(rows), schema.BY_TITLE), types[rows], kb.characters
+        )
 
     def of_others(batch: pa.RecordBatch) -> Labels:
         rows = np.asarray(batch["row"])
@@ -118,7 +125,10 @@ def _whole_names(batches: pa.RecordBatchReader) -> Iterator[dict[str, Array]]:
     """The batches, cut again so that no name's senses are split."""
     rest: dict[str, Array] = {}
     for batch in batches:
-        columns = {name: np.asarray(batch[name].cast(pa.int64()) if name != "key" else batch[name]) for name in batch.schema.names}
+        columns = {
+            name: np.asarray(batch[name].cast(pa.int64()) if name != "key" else batch[name])
+            for name in batch.schema.names
+        }
         columns = {name: np.concatenate((rest[name], column)) if rest else column for name, column in columns.items()}
         cut = int(np.searchsorted(columns["key"], columns["key"][-1]))
         rest = {name: column[cut:] for name, column in columns.items()}
@@ -144,6 +154,8 @@ def _names_of(columns: dict[str, Array], senses_before: int) -> tuple[Array, Arr
     row["joints"] = np.bitwise_or.reduceat(columns["joints"], starts)
     row["tail"] = np.where(2 * tailed > uses, np.maximum.reduceat(columns["tail"], starts), 0)
     # "Ford's" is a name only if it is a title, or is linked so more often than "Fords".
-    labelled = np.logical_or.reduceat((columns["possessive"] > 0) & (columns["sources"] & ~schema.BY_ANCHOR != 0), starts)
+    labelled = np.logical_or.reduceat(
+        (columns["possessive"] > 0) & (columns["sources"] & ~schema.BY_ANCHOR != 0), starts
+    )
     row["flags"] = np.where((2 * possessive > uses) & labelled, schema.ENDS_POSSESSIVE, 0)
     return names, senses

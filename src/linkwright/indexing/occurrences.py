@@ -54,7 +54,9 @@ def scan(kb: schema.Arrays, pages: Pages, link_counts: Array) -> Scan:
     firsts, lasts = np.searchsorted(rows["end"], pages.link_starts, "right"), np.searchsorted(starts, pages.link_ends)
     prose_ends = np.searchsorted(starts, pages.prose_ends)
     worded = lasts > firsts
-    firsts, lasts, entities, link_pages = (column[worded] for column in (firsts, lasts, pages.link_entities, pages.link_pages))
+    firsts, lasts, entities, link_pages = (
+        column[worded] for column in (firsts, lasts, pages.link_entities, pages.link_pages)
+    )
 
     link_of = np.full(len(rows), -1, np.int32)
     link_of[ranges(firsts, lasts - firsts)] = np.repeat(np.arange(len(firsts)), lasts - firsts)
@@ -69,7 +71,9 @@ def scan(kb: schema.Arrays, pages: Pages, link_counts: Array) -> Scan:
     in_prose = lasts <= prose_ends[link_pages]
     luck = (rows["key"][firsts - 1] + rows["key"][firsts] + (firsts - tokens.bounds[link_pages]).astype(np.uint64)) >> 8
     sampled = in_prose & (luck % np.maximum(link_counts[entities], 1).astype(np.uint64) < _CONTEXTS_PER_ENTITY)
-    words = _word_bags(tokens, prose_ends, pages.entities, *(column[sampled] for column in (firsts, lasts, entities, link_pages)))
+    words = _word_bags(
+        tokens, prose_ends, pages.entities, *(column[sampled] for column in (firsts, lasts, entities, link_pages))
+    )
 
     inner = in_prose & (rows["gap"][firsts] & SENTENCE == 0)
     first, last = firsts[inner], lasts[inner]
@@ -108,7 +112,11 @@ def _word_bags(
     known = page_entities >= 0
     starts = np.concatenate((page_starts[known], np.maximum(before - _CONTEXT_WORDS, page_starts[pages]), after))
     ends = np.concatenate(
-        (np.minimum(page_starts + _OPENING_WORDS, page_ends)[known], before, np.minimum(after + _CONTEXT_WORDS, page_ends[pages]))
+        (
+            np.minimum(page_starts + _OPENING_WORDS, page_ends)[known],
+            before,
+            np.minimum(after + _CONTEXT_WORDS, page_ends[pages]),
+        )
     )
     bounds = bounds_of(ends - starts)
     items = tokens.rows["word"][content[ranges(starts, ends - starts)]]
@@ -126,7 +134,9 @@ def link_bags(links: Links) -> Bags:
     owners = np.concatenate((links.entities, links.page_entities, links.entities))
     starts = np.concatenate((nearest, links.page_bounds[:-1], page_of))
     ends = np.concatenate((farthest, links.page_bounds[1:], page_of + 1))
-    return Bags(owners, starts, ends, np.arange(len(owners)) >= count, np.concatenate((links.entities, links.page_entities)))
+    return Bags(
+        owners, starts, ends, np.arange(len(owners)) >= count, np.concatenate((links.entities, links.page_entities))
+    )
 
 
 @helper

@@ -46,7 +46,9 @@ def add_pseudo_counts(work: Workspace, kb: schema.Arrays, weights: Array) -> Non
 
 def give_links(kb: schema.Arrays, names: Array, entity_links: Array) -> None:
     """Share each entity's imagined links out among its names, and count the pages that they would be on."""
-    shares = np.array([max((share for by, share in _SHARES.items() if sources & by), default=0) for sources in range(256)])
+    shares = np.array(
+        [max((share for by, share in _SHARES.items() if sources & by), default=0) for sources in range(256)]
+    )
     links = np.round(entity_links[kb.senses["entity"]] * shares[kb.senses["sources"]]).astype(np.int32)
     lower = np.where(kb.senses["form"] == IN_LOWER, links, 0)
     kb.senses["links"] += links

@@ -70,7 +70,9 @@ def guess_types(words: TitleWords, types: Array, typed: Array) -> Roles:
     several_words = words.shape % 5 > 1
     for keys in (words.first * several_words, words.last * several_words, words.qualifier, words.shape):
         known, places = np.unique(keys[typed], return_inverse=True)
-        counts = np.bincount(places * len(TYPES) + types[typed], minlength=len(known) * len(TYPES)).reshape(-1, len(TYPES))
+        counts = np.bincount(places * len(TYPES) + types[typed], minlength=len(known) * len(TYPES)).reshape(
+            -1, len(TYPES)
+        )
         totals = counts.sum(axis=1, keepdims=True) + _SMOOTHING
         roles += [known, (255 * counts[:, PERSON] / totals[:, 0]).astype(np.uint8)]
         if len(known):

@@ -32,7 +32,9 @@ def describe_titles(kb: schema.Arrays, rows: Array, titles: Text, prose_links: A
         # A concept may hold a name ("Roman emperor"), so a link's capital says little when the title is unsure.
         capital = capital * np.where(by_title < 0.2, 0.02 + 0.98 * (cuts - firsts == 1), 1)
         proper = (capital + _TITLE_WEIGHT * by_title) / (capital + lower + _TITLE_WEIGHT)
-        dated = count_in((tokens.rows["shape"] == NUMBER) | (tokens.rows["flags"] & schema.DATE_WORD != 0), firsts, ends)
+        dated = count_in(
+            (tokens.rows["shape"] == NUMBER) | (tokens.rows["flags"] & schema.DATE_WORD != 0), firsts, ends
+        )
         rows["proper"] = 255 * np.where(dated == ends - firsts, 0, proper)
     rows["proper"][rows["flags"] & schema.ON_WIKI == 0] |= schema.PROPER_FROM  # what a user lists, they want found
     return Lists(ends - firsts, tokens.rows["word"][ranges(firsts, ends - firsts)].astype(np.uint32))

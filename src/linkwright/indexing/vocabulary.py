@@ -38,7 +38,9 @@ def borrowed_words(language: str, table: Array) -> Borrowed:
 
     if language not in wordfreq.available_languages("small"):
         return Borrowed(np.zeros(0, np.uint64), np.zeros(0))
-    frequencies = {word: share for word, share in wordfreq.get_frequency_dict(language, "small").items() if word.isalpha()}
+    frequencies = {
+        word: share for word, share in wordfreq.get_frequency_dict(language, "small").items() if word.isalpha()
+    }
     keys, places = np.unique(keys_of(list(frequencies), table), return_inverse=True)
     return Borrowed(keys, np.bincount(places, list(frequencies.values())))
 
@@ -58,7 +60,11 @@ def vocabulary(work: Workspace, kb: schema.Arrays) -> Vocabulary:
     keys, lower = [np.zeros(0, np.uint64)], [np.zeros(0, bool)]
     for part in parts[:: -(-len(parts) // _SAMPLE_PARTS) or 1]:
         pages = read_table(part, ["text", "prose_end"])
-        text = text_in(pages["text"].slice(0, np.searchsorted(np.cumsum(pc.fill_null(pc.binary_length(pages["text"]), 0)), _SAMPLE_CHARACTERS) + 1))
+        text = text_in(
+            pages["text"].slice(
+                0, np.searchsorted(np.cumsum(pc.fill_null(pc.binary_length(pages["text"]), 0)), _SAMPLE_CHARACTERS) + 1
+            )
+        )
         tokens = tokenize_text(text, kb.characters).rows
         keys.append(word_keys(tokens))
         lower.append((tokens["shape"] >= LOWER) & (tokens["shape"] <= UNSPACED))

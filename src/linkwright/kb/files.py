@@ -38,7 +38,9 @@ def save_array(folder: Path, name: str, rows: Array) -> None:
 def map_array(folder: Path, name: str) -> Array:
     with array_path(folder, name).open("rb") as file:
         size = file.seek(0, 2)
-        return np.frombuffer(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_COPY) if size else bytearray(), DTYPES[name])
+        return np.frombuffer(
+            mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_COPY) if size else bytearray(), DTYPES[name]
+        )
 
 
 def leave_room(folder: Path, rows: Mapping[str, int]) -> None:

@@ -38,7 +38,15 @@ class KnowledgeBase:
             self.pieces = records.json_pieces(self.manifest["site"]["article_url"])
             self.language: str = self.manifest["site"]["language"]
             self.pages = max(int(self.manifest["counts"]["counted_pages"]), 1)
-        except (FileNotFoundError, NotADirectoryError, ValueError, LookupError, TypeError, EOFError, BadZipFile) as error:
+        except (
+            FileNotFoundError,
+            NotADirectoryError,
+            ValueError,
+            LookupError,
+            TypeError,
+            EOFError,
+            BadZipFile,
+        ) as error:
             raise store.damaged(self.folder, error) from error
         self._entities: dict[int, Entity] = {}
         self._derived: dict[object, Any] = {}
@@ -110,7 +118,9 @@ class KnowledgeBase:
     def sense_rows(self, name: int) -> Array:
         row = self.arrays.names[name]
         senses = self.arrays.senses[row["senses"] :][: row["sense_count"]]
-        alive: Array = senses[(senses["sources"] != 0) & (self.arrays.entities["flags"][senses["entity"]] & schema.REMOVED == 0)]
+        alive: Array = senses[
+            (senses["sources"] != 0) & (self.arrays.entities["flags"][senses["entity"]] & schema.REMOVED == 0)
+        ]
         return alive
 
     def senses(self, name: str) -> list[Sense]:

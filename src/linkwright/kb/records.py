@@ -50,7 +50,9 @@ def json_pieces(article_url: str) -> Pieces:
     return pieces_of([*_PIECES, orjson.dumps(article_url).decode()[:-1] if article_url else "", *TYPES])
 
 
-def record_of(texts: Sequence[str], ids: Mapping[str, str], extra: Mapping[str, Any], categories: Sequence[str]) -> bytes:
+def record_of(
+    texts: Sequence[str], ids: Mapping[str, str], extra: Mapping[str, Any], categories: Sequence[str]
+) -> bytes:
     """A record from its five texts and the rest."""
     return b"".join(orjson.dumps(field)[1:-1] + bytes([FIELD_END]) for field in (*texts, ids, extra, categories))
 

@@ -7,7 +7,18 @@ import numpy as np
 
 from linkwright.kernels import Array, helper, tight_kernel
 from linkwright.text.characters import JOINTS, entry_of
-from linkwright.text.tokens import EMPTY_KEY, LOWER, MIXED, NUMBER, POSSESSIVE, UPPER, Tokens, text_of, tokenize_text, with_entry
+from linkwright.text.tokens import (
+    EMPTY_KEY,
+    LOWER,
+    MIXED,
+    NUMBER,
+    POSSESSIVE,
+    UPPER,
+    Tokens,
+    text_of,
+    tokenize_text,
+    with_entry,
+)
 
 MAX_WORDS = 20
 NO_WORDS = np.uint64(0)
@@ -57,7 +68,9 @@ def initials_key(chars: Array, tokens: Array, first: int, last: int, table: Arra
 def is_glued(tokens: Array, at: int) -> bool:
     """Whether a token and the one before it are parts of one written word, like "XR" and "200"."""
     shape, before = tokens[at]["shape"], tokens[at - 1]["shape"]
-    return bool(tokens[at]["gap"] == 0 and (shape <= LOWER or shape == NUMBER) and (before <= LOWER or before == NUMBER))
+    return bool(
+        tokens[at]["gap"] == 0 and (shape <= LOWER or shape == NUMBER) and (before <= LOWER or before == NUMBER)
+    )
 
 
 def phrases(tokens: Array, firsts: Array, lasts: Array) -> Array:
@@ -91,7 +104,11 @@ def _phrases(tokens: Array, firsts: Array, lasts: Array, rows: Array) -> None:
         joints = 0
         for inner in range(first + 1, last):
             joints |= tokens[inner]["gap"]
-        row["key"], row["form"], row["joints"] = key_of(tokens, first, last), form_of(tokens, first, last), joints & JOINTS
+        row["key"], row["form"], row["joints"] = (
+            key_of(tokens, first, last),
+            form_of(tokens, first, last),
+            joints & JOINTS,
+        )
         row["possessive"] = last > first and tokens[last - 1]["shape"] == POSSESSIVE
 
 

@@ -137,10 +137,11 @@ def _read_word(chars: Array, at: int, end: int, table: Array, token: Any) -> int
             if _is_possessive(chars, at, end, table) or _is_elision(chars, at, end, table, letters):
                 break
             at += 1
-        elif (letters == 1 or dotted) and (initial := _next_initial(chars, at, end, table)):
-            at, dotted = initial, True
         else:
-            break
+            initial = _next_initial(chars, at, end, table) if letters == 1 or dotted else 0
+            if initial == 0:
+                break
+            at, dotted = initial, True
     if dotted and at < end and chars[at] == _DOT:
         at += 1
     token["key"] = key

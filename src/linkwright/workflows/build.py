@@ -66,7 +66,12 @@ def build(
     work = Workspace(folder / store.WORK, partial, options.jobs, _bytes(memory or DEFAULT_MEMORY), progress or _quiet)
     found = site or next((reader.site for reader in readers if reader.site), Site())
     work.site = found._replace(language=language or found.language or "en")._asdict()
-    settings = {"partial": partial, "allow_truncated": allow_truncated, "encoding": encoding, "columns": dict(options.columns)}
+    settings = {
+        "partial": partial,
+        "allow_truncated": allow_truncated,
+        "encoding": encoding,
+        "columns": dict(options.columns),
+    }
     steps: dict[str, Callable[[Workspace], None]] = {
         "read": lambda work: read_sources(work, readers),
         "join": lambda work: join_entities(work, rows_are_pages=site is not None),
@@ -179,7 +184,12 @@ def _seal(work: Workspace, draft: Path, readers: Sequence[Source], settings: Map
         "paragraph_reach": schema.PARAGRAPH_REACH,
     }
     sources = [
-        {"kind": reader.kind, "name": reader.path.name, "bytes": reader.path.stat().st_size, "sha256": store.checksum(reader.path)}
+        {
+            "kind": reader.kind,
+            "name": reader.path.name,
+            "bytes": reader.path.stat().st_size,
+            "sha256": store.checksum(reader.path),
+        }
         if reader.path and reader.path.is_file()
         else {"kind": reader.kind, "name": "rows"}
         for reader in readers
