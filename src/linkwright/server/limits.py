@@ -1,0 +1,26 @@
+"""What one request may hold. Each limit is far above ordinary use, and its refusal names it."""
+
+from collections.abc import Iterable
+
+from starlette.exceptions import HTTPException
+
+BODY_BYTES = 10_000_000
+BATCH = 1_000  # texts, queries or ids
+SPANS = 100_000
+NESTING = 200  # that of pydantic's JSON parser, and held for Turtle too
+CANDIDATES = 100
+EXPLAINED_CHARACTERS = 50_000
+FORM_FIELDS = 100
+IRI_CHARACTERS = 2_000
+
+
+def check(amount: int, limit: int, what: str) -> None:
+    if amount > limit:
+        raise HTTPException(413, f"the limit is {limit:,} {what}")
+
+
+def check_spans(spans: Iterable[tuple[int, int]]) -> None:
+    """The reply quotes each span, so many long ones that overlap would make it quadratic."""
+    lengths = [end - start for start, end in spans]
+    check(len(lengths), SPANS, "spans in a request")
+    check(sum(lengths), BODY_BYTES, "characters in all spans together")
