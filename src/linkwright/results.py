@@ -1,6 +1,6 @@
 """What callers get back."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -34,6 +34,14 @@ class Mention(NamedTuple):
     score: float
     candidates: tuple[Candidate, ...] = ()
     nil_id: str | None = None
+
+
+class Mentions(list[Mention]):
+    """A document's mentions. It is a list, which also knows the text so that a notebook can show it."""
+
+    def __init__(self, mentions: Iterable[Mention] = (), text: str = "") -> None:
+        super().__init__(mentions)
+        self.text = text
 
 
 class Interpretation(NamedTuple):

@@ -1,0 +1,1 @@
+"""A finished Batch as what callers take: objects, JSON Lines or Arrow."""

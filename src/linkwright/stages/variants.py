@@ -1,0 +1,119 @@
+"""For a spot, another name of the KB that it may be a form of: without "Inc.", in the singular, with its state."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from linkwright.kb.knowledge_base import KnowledgeBase
+from linkwright.kb.matcher import find_name
+from linkwright.kb.schema import COMPANY_SUFFIX, HONORIFIC, MISSPELT, REGION, STOP_WORD, Arrays
+from linkwright.kb.slots import ROW
+from linkwright.kernels import Array, helper, tight_kernel
+from linkwright.stages.batch import CORRECTED, GIVEN, INFLECTED, LOCATED, REGION_CODE, SUFFIXED, TRIMMED, Batch
+from linkwright.text.characters import COMMA, SPACE
+from linkwright.text.keys import NO_WORDS, extended, key_of
+from linkwright.text.tokens import LOWER, MIXED, POSSESSIVE, UPPER, text_of, tokenize_text, without_letter
+from linkwright.text.wordlists import region_abbreviations
+
+_S = ord("s")
+
+
+class Regions(NamedTuple):
+    """For each short form of a state: its word's row, and the tokens of the state's name."""
+
+    words: Array
+    tokens: Array
+    bounds: Array
+
+
+def find_variants(batch: Batch) -> Batch:
+    _vary(batch.kb.arrays, batch.kb.derived(_regions), batch.text.chars, batch.tokens.rows, batch.spots)
+    return batch
+
+
+def _regions(kb: KnowledgeBase) -> Regions:
+    pairs = [(short, region) for region, forms in region_abbreviations(kb.language).items() for short in forms]
+    tokens = tokenize_text(text_of([region for _, region in pairs]), kb.arrays.characters)
+    return Regions(kb.names_of([short for short, _ in pairs]), tokens.rows, tokens.bounds)
+
+
+@helper
+def _named(kb: Arrays, key: Any) -> int:
+    name = find_name(kb, key) & ROW
+    return name if kb.names[name]["sense_count"] else 0
+
+
+@helper
+def _with_region(regions: Regions, key: Any, word: int) -> Any:
+    for region in range(len(regions.words)):
+        if regions.words[region] == word:
+            for at in range(regions.bounds[region], regions.bounds[region + 1]):
+                key = extended(key, regions.tokens[at]["key"])
+            return key
+    return NO_WORDS
+
+
+@helper
+def _located(kb: Arrays, regions: Regions, tokens: Array, first: int, last: int) -> int:
+    """ "Paris, Texas" for the "Paris" of "Paris, TX" or of "Paris, Texas"."""
+    if last == len(tokens) or tokens[last]["gap"] & ~COMMA != SPACE:
+        return 0
+    state, name = tokens[last], 0
+    if state["flags"] & REGION and not (state["shape"] == LOWER and state["flags"] & STOP_WORD):
+        name = _named(kb, _with_region(regions, key_of(tokens, first, last), state["word"]))
+    if name == 0 and state["gap"] & COMMA and state["shape"] <= MIXED:
+        key = extended(key_of(tokens, first, last), state["key"])
+        name = _named(kb, key)
+        if name == 0 and last + 1 < len(tokens) and tokens[last + 1]["gap"] == SPACE:
+            name = _named(kb, extended(key, tokens[last + 1]["key"]))
+    return name
+
+
+@helper
+def _trimmed(kb: Arrays, tokens: Array, first: int, last: int, given: bool) -> int:
+    """Without a middle name; and for a given span, without a title or an article."""
+    name = 0
+    if last - first == 3 and tokens[first + 1]["shape"] <= MIXED:
+        middle = tokens[first + 1]
+        if middle["end"] - middle["start"] == 1 or kb.names[tokens[first]["word"]]["given"] > 128:
+            name = _named(kb, extended(extended(NO_WORDS, tokens[first]["key"]), tokens[last - 1]["key"]))
+    if name == 0 and given and last - first > 1 and tokens[first]["flags"] & (STOP_WORD | HONORIFIC):
+        name = _named(kb, key_of(tokens, first + 1, last))
+    return name
+
+
+@tight_kernel
+def _vary(kb: Arrays, regions: Regions, chars: Array, tokens: Array, spots: Array) -> None:
+    for at in range(len(spots)):
+        spot = spots[at]
+        first, last = np.int64(spot["first"]), np.int64(spot["last"])
+        if last == first:
+            continue
+        misspelt = False
+        for inside in range(first, last):
+            misspelt |= tokens[inside]["flags"] & MISSPELT != 0
+        word, bare = tokens[last - 1], last
+        while bare > first + 1 and (
+            tokens[bare - 1]["flags"] & COMPANY_SUFFIX or tokens[bare - 1]["shape"] == POSSESSIVE
+        ):
+            bare -= 1
+        name, how = _located(kb, regions, tokens, first, last), LOCATED
+        if name == 0 and bare < last:
+            name = _named(kb, key_of(tokens, first, bare))
+            how = INFLECTED if word["shape"] == POSSESSIVE else SUFFIXED
+        if name == 0 and word["flags"] & REGION:
+            after_place = at > 0 and spots[at - 1]["last"] == first and word["gap"] & ~COMMA == SPACE
+            if last - first > 1 or after_place or spot["flags"] & GIVEN or word["shape"] == UPPER:
+                name = _named(kb, _with_region(regions, key_of(tokens, first, last - 1), word["word"]))
+                how = REGION_CODE if last - first == 1 else LOCATED
+        if name == 0 and spot["name"] == 0:
+            name, how = _trimmed(kb, tokens, first, last, spot["flags"] & GIVEN != 0), TRIMMED
+            if name == 0 and chars[word["end"] - 1] == _S:
+                name = _named(kb, extended(key_of(tokens, first, last - 1), without_letter(word["key"], _S)))
+                how = INFLECTED
+        if misspelt and spot["flags"] & GIVEN and spot["name"] == 0 and name == 0:
+            name, how = _named(kb, key_of(tokens, first, last)), CORRECTED
+        if misspelt and not spot["flags"] & GIVEN and spot["name"]:
+            name, how, spot["name"] = spot["name"], CORRECTED, 0
+        if name and name != spot["name"]:
+            spot["variant"], spot["varied"] = name, how

@@ -1,0 +1,43 @@
+"""The starter KB, built from the package's tables on first use and kept in the user's cache."""
+
+import logging
+import os
+import zlib
+from functools import cache
+from importlib import import_module
+from pathlib import Path
+
+from linkwright import __version__
+from linkwright.kb import store
+from linkwright.kb.knowledge_base import KnowledgeBase
+
+_TABLES = Path(__file__).parent / "data" / "starter"
+_WAIT_SECONDS = 600  # for another process that is building it
+
+
+@cache
+def open_starter() -> KnowledgeBase:
+    import platformdirs
+
+    tables = sorted(_TABLES.glob("*.tsv"))
+    checksum = zlib.crc32(b"".join(table.read_bytes() for table in tables))
+    cache_folder = Path(
+        os.environ.get("LINKWRIGHT_CACHE") or platformdirs.user_cache_dir("linkwright", appauthor=False)
+    )
+    folder = cache_folder / f"starter-{__version__}-{checksum:08x}"
+    if not (folder / store.POINTER).exists():
+        import filelock
+
+        cache_folder.mkdir(parents=True, exist_ok=True)
+        with filelock.FileLock(cache_folder / "starter.lock", timeout=_WAIT_SECONDS):
+            if not (folder / store.POINTER).exists():
+                # By name, since building sits above linking and only a first run needs it.
+                builder = import_module("linkwright.workflows.build")
+                site = builder.Site("starter", "en", "https://en.wikipedia.org/wiki/")
+                builder.build(tables, folder, train=False, jobs=1, site=site)
+    kb = KnowledgeBase.open(folder)
+    logging.getLogger("linkwright").warning(
+        f"Using the starter KB, which has only {len(kb.arrays.entities):,} entities. "
+        "For real use, run: linkwright build simplewiki, then add --kb simplewiki"
+    )
+    return kb
