@@ -22,7 +22,7 @@ OwnKB = Annotated[str | None, Option("--kb", metavar="KB", help="A KB's folder o
 
 def build(
     sources: Annotated[
-        list[str], Argument(metavar="SOURCE...", help="Dumps, tables, folders of them, or a name such as simplewiki.")
+        list[str], Argument(metavar="SOURCE", help="Dumps, tables, folders of them, or a name such as simplewiki.")
     ],
     out: Annotated[
         Path | None, Option("--out", "-o", metavar="KB", help="The KB's folder. A wiki by name needs none.")
@@ -84,7 +84,7 @@ def build(
 
 
 def add(
-    tables: Annotated[list[Path], Argument(metavar="TABLE...", help="Tables of entities, as build reads them.")],
+    tables: Annotated[list[Path], Argument(metavar="TABLE", help="Tables of entities, as build reads them.")],
     kb: OwnKB = None,
     column: o.Columns = None,
     encoding: o.Encoding = None,
@@ -99,7 +99,7 @@ def add(
 
 
 def train(
-    more_gold: Annotated[list[Path] | None, Argument(metavar="[FILE]...", help="More files for --gold.")] = None,
+    more_gold: Annotated[list[Path] | None, Argument(metavar="FILE", help="More files for --gold.")] = None,
     kb: OwnKB = None,
     pipeline: o.Pipeline = "default",
     gold: Annotated[list[Path] | None, Option(metavar="FILE", help="Also learn from labelled documents.")] = None,

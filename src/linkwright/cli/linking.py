@@ -15,7 +15,7 @@ from linkwright.cli.printing import wants_colour
 from linkwright.errors import InputError
 
 Files = Annotated[
-    list[Path] | None, Argument(metavar="[FILE]...", help="Files or folders. With none, or -, standard input.")
+    list[Path] | None, Argument(metavar="FILE", help="Files or folders. With none, or -, standard input.")
 ]
 Text = Annotated[list[str] | None, Option("--text", metavar="TEXT", help="Link this text. May be repeated.")]
 Out = Annotated[

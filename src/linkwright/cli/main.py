@@ -1,4 +1,4 @@
-"""The `linkwright` command. Its modules import what they need when they run, because start-up is most of a short run."""
+"""The `linkwright` command. Each command imports what it needs as it runs, since start-up is most of a short run."""
 
 import gc
 import os
@@ -85,4 +85,7 @@ def _with_plain_errors(command: Callable[..., None]) -> Callable[..., None]:
 
 def _drop_output() -> None:
     """Python flushes standard output as it exits, and would fail on it again."""
-    sys.stdout = None
+    try:
+        sys.stdout.flush()
+    except OSError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
