@@ -11,10 +11,10 @@ from urllib.parse import unquote
 from pyoxigraph import Literal, NamedNode, Quad, RdfFormat, parse
 
 from linkwright.errors import InputError
-from linkwright.sources.facts import Statement, fact_chunks, fact_records, open_source
+from linkwright.sources.facts import Statement, fact_chunks, fact_records
 from linkwright.sources.records import Chunk, Fact, ReadOptions, Records, Site
 from linkwright.tabular.entity_cells import as_freebase_id
-from linkwright.tabular.streams import open_bytes
+from linkwright.tabular.streams import open_bytes, open_dump
 
 _ONTOLOGY = "http://dbpedia.org/ontology/"
 _RDFS = "http://www.w3.org/2000/01/rdf-schema#"
@@ -69,7 +69,7 @@ class DBpediaFile:
         self._is_turtle = bool(re.search(r"^\W?@?prefix\s", head, re.MULTILINE | re.IGNORECASE))
 
     def chunks(self) -> Iterator[Chunk]:
-        with open_source(self._file, self._options.jobs) as (stream, bytes_read):
+        with open_dump(self._file, self._options.jobs) as (stream, bytes_read):
             if stream.peek().startswith(codecs.BOM_UTF8):
                 stream.read(len(codecs.BOM_UTF8))
             if self._is_turtle:

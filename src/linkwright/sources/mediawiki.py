@@ -3,7 +3,8 @@
 import codecs
 import logging
 import re
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
+from contextlib import closing
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -21,6 +22,7 @@ _HEAD_BYTES = 1 << 18
 _LONGEST_REVISION = 64 << 20  # of XML; MediaWiki itself allows 2 MB of text
 _REDIRECT = re.compile(rb"\s*#REDIRECT\s*:?\s*\[\[", re.IGNORECASE)
 _FIRST_LINK = re.compile(rb"\[\[[^\[\]|]*")
+_DECLARED_ENCODING = re.compile(rb"<\?xml[^>]*encoding=.(iso-8859-[1-9]|windows-125[0-8])\b", re.IGNORECASE)
 _TIMESTAMP = re.compile(rb"<timestamp>([^<]*)")
 
 
@@ -37,9 +39,8 @@ class MediaWikiDump:
         self.site: Site | None = _site(head)
 
     def _head(self) -> Any:
-        blocks = self._blocks(_HEAD_BYTES, jobs=0)
-        head = next(blocks, (b"", 0))[0]
-        blocks.close()
+        with closing(self._blocks(_HEAD_BYTES, jobs=1)) as blocks:
+            head = next(blocks)[0] or next(blocks, (b"", 0))[0]  # after an empty block, any damage is raised
         root = re.search(rb"<mediawiki\b", head)
         if not root:
             raise InputError(f"{self._path}: this is not a wiki's XML dump, which starts with <mediawiki>")
@@ -49,13 +50,12 @@ class MediaWikiDump:
         except etree.XMLSyntaxError as error:
             raise InputError(f"{self._path}: its <siteinfo> is damaged or cut short ({error.msg})") from None
 
-    def _blocks(self, size: int, jobs: int) -> Any:
+    def _blocks(self, size: int, jobs: int) -> Generator[tuple[bytes, int], None, None]:
         """The dump in UTF-8, with how much of the file has been read."""
         decoder = None
         for number, (block, bytes_read) in enumerate(blocks_of(self._path, size, jobs)):
-            if number == 0 and b"\0" in block[:4]:
-                order = "be" if block.startswith((b"\0", codecs.BOM_UTF16_BE)) else "le"
-                decoder = codecs.getincrementaldecoder(f"utf-16-{order}")("replace")
+            if number == 0 and (encoding := _encoding(block)) != "utf-8":
+                decoder = codecs.getincrementaldecoder(encoding)("replace")
             yield decoder.decode(block).encode() if decoder else block, bytes_read
 
     def chunks(self) -> Iterator[Chunk]:
@@ -121,6 +121,13 @@ class MediaWikiDump:
         if page_id is not None and page_id.bit_length() > 63:
             raise ValueError("a page's id is out of range")
         return RawPage(title, page_id, redirect, wikitext)
+
+
+def _encoding(start: bytes) -> str:
+    if b"\0" in start[:4]:
+        return "utf-16-be" if start.startswith((b"\0", codecs.BOM_UTF16_BE)) else "utf-16-le"
+    declared = _DECLARED_ENCODING.match(start)
+    return declared[1].decode().lower() if declared else "utf-8"
 
 
 def _parsed(xml: bytes) -> Any:

@@ -7,8 +7,9 @@ from functools import partial
 from pathlib import Path
 
 from linkwright.errors import InputError
-from linkwright.sources.facts import Statement, fact_records, open_source
+from linkwright.sources.facts import Statement, fact_records
 from linkwright.sources.records import Chunk, Fact, ReadOptions, Records, Site
+from linkwright.tabular.streams import open_dump
 
 _CHUNK_BYTES = 1 << 22
 # A property is a blob of at most 64 KB, which escaping can double.
@@ -31,7 +32,7 @@ class PageProps:
         self._options = options
 
     def chunks(self) -> Iterator[Chunk]:
-        with open_source(self._file, self._options.jobs) as (stream, bytes_read):
+        with open_dump(self._file, self._options.jobs) as (stream, bytes_read):
             sql = stream.read(_CHUNK_BYTES)
             while more := stream.read(_CHUNK_BYTES):
                 row = _ROW_START.search(sql, len(sql) - _LONGEST_ROW)

@@ -9,10 +9,11 @@ from typing import Any, cast
 import orjson
 
 from linkwright.errors import InputError
-from linkwright.sources.facts import Statement, fact_chunks, open_source
+from linkwright.sources.facts import Statement, fact_chunks
 from linkwright.sources.records import Chunk, Fact, ReadOptions, Site
 from linkwright.tabular.cells import cell_text
 from linkwright.tabular.entities import EntityRow, Subjects, TableSource, entity_rows
+from linkwright.tabular.streams import open_dump
 
 _EXTRA_OPTIONS = orjson.OPT_SERIALIZE_NUMPY | orjson.OPT_NON_STR_KEYS
 
@@ -38,7 +39,7 @@ class EntityTable:
             source = self._source
             bytes_read: Callable[[], int] = int
             if self.path and self.path.is_file() and self.path.suffix == ".bz2":
-                source, bytes_read = stack.enter_context(open_source(self.path, self._options.jobs))
+                source, bytes_read = stack.enter_context(open_dump(self.path, self._options.jobs))
             elif self.path and self.path.is_file():
                 source = stack.enter_context(self.path.open("rb"))
                 bytes_read = source.tell

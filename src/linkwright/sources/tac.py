@@ -8,9 +8,10 @@ from typing import IO, Any
 from lxml import etree
 
 from linkwright.errors import InputError
-from linkwright.sources.facts import Statement, fact_chunks, open_source
+from linkwright.sources.facts import Statement, fact_chunks
 from linkwright.sources.records import Chunk, Fact, ReadOptions, Site
 from linkwright.tabular.lists import one_line
+from linkwright.tabular.streams import open_dump
 
 # UKN is "unknown", which leaves the type to a wiki page that the entry joins.
 _TYPES = {"PER": "person", "ORG": "organisation", "GPE": "place"}
@@ -28,7 +29,7 @@ class TacKnowledgeBase:
         self._options = options
 
     def chunks(self) -> Iterator[Chunk]:
-        with open_source(self._file, self._options.jobs) as (stream, bytes_read):
+        with open_dump(self._file, self._options.jobs) as (stream, bytes_read):
             yield from fact_chunks(self._facts(stream), bytes_read)
 
     def _facts(self, stream: IO[bytes]) -> Iterator[Statement | None]:

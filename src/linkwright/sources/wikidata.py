@@ -8,9 +8,10 @@ from typing import Any
 import orjson
 
 from linkwright.errors import InputError
-from linkwright.sources.facts import Statement, fact_records, open_source
+from linkwright.sources.facts import Statement, fact_records
 from linkwright.sources.records import Chunk, Fact, ReadOptions, Records, Site
 from linkwright.sources.wikidata_classes import SCHOLARLY_ARTICLE, WIKI_HOUSEKEEPING, item_type
+from linkwright.tabular.streams import open_dump
 
 _CHUNK_BYTES = 8 << 20
 _ITEM_URL = "https://www.wikidata.org/wiki/"
@@ -41,7 +42,7 @@ class WikidataDump:
         self.site: Site | None = None if joined else Site("wikidata", self._language)
 
     def chunks(self) -> Iterator[Chunk]:
-        with open_source(self._file, self._options.jobs) as (stream, bytes_read):
+        with open_dump(self._file, self._options.jobs) as (stream, bytes_read):
             first = last = b""
             while lines := stream.readlines(_CHUNK_BYTES):
                 first = first or lines[0].lstrip(b"\xef\xbb\xbf ")[:1]

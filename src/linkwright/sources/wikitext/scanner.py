@@ -106,11 +106,17 @@ def _start_line(page: Page, at: int, end: int, mode: int, out: Output, queue: Ar
 
 
 @helper
-def _start_cell(page: Page, at: int, end: int, out: Output) -> int:
-    take_back(out.text, out.cursor, np.bool_(False))
-    if out.cursor.text > out.cursor.paragraph:
+def _put_border(text: Array, cursor: Any) -> None:
+    """So that the names in two cells or lines do not read as one."""
+    take_back(text, cursor, np.bool_(False))
+    if cursor.text > cursor.paragraph:
         for point in (SPACE, _BORDER, SPACE):
-            put(out.text, out.cursor, point)
+            put(text, cursor, point)
+
+
+@helper
+def _start_cell(page: Page, at: int, end: int, out: Output) -> int:
+    _put_border(out.text, out.cursor)
     return max(cell_start(page, at, end), at + 1)
 
 
@@ -144,7 +150,9 @@ def _write(page: Page, dialect: Dialect, at: int, end: int, mode: int, out: Outp
             else:
                 at = ends[at]
         elif kind >= HIDDEN:
-            if kind == SPACING:
+            if kind == SPACING and mode != PROSE and not depth:
+                _put_border(text, cursor)
+            elif kind == SPACING:
                 put(text, cursor, SPACE)
             elif kind == ASIDE:
                 content = at
