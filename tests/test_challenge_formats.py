@@ -38,8 +38,7 @@ def test_native_erd_files_hold_what_their_json_twins_do():
     native, twin = both("erd14-long.gold.tsv", "erd14-long.jsonl")
     assert {d[:2] for d in native.documents} == {d[:2] for d in twin.documents}
     ours, theirs = ({(d.id, *label) for d in gold.documents for label in d.labels} for gold in (native, twin))
-    assert len(ours - theirs) <= 11  # the lines whose offsets are wrong in the original
-    assert len(ours & theirs) > 1140
+    assert (len(ours), len(theirs), len(theirs - ours)) == (1166, 1160, 6)  # the twin corrects six faulty offsets
 
 
 def test_a_real_nif_file():

@@ -3,6 +3,7 @@
 import json
 import subprocess
 import sys
+from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -76,12 +77,16 @@ def test_the_report_shows_each_error_in_its_text(gold):
 @pytest.mark.parametrize(
     ("name", "options"), [("tweeki", []), ("n3-reuters128", ["--given"]), ("y-erd-dev", []), ("erd14-long", [])]
 )
-def test_the_shared_scorer_agrees(name, options, monkeypatch):
+def test_the_shared_scorer_agrees(name, options, monkeypatch, capsys):
     monkeypatch.delenv("LINKWRIGHT_KB")
     gold = shared(f"data/gold/{name}.jsonl")
     run("query" if "y-erd" in name else "link", gold, *options, "--out", "found.jsonl")
-    command = [sys.executable, shared("score.py"), gold, "found.jsonl", "--json"]
-    theirs = json.loads(subprocess.run(command, capture_output=True, check=True).stdout)
+    monkeypatch.syspath_prepend(shared("score.py").parent)
+    monkeypatch.setattr(sys, "dont_write_bytecode", True)
+    monkeypatch.setattr("score.redirects", dict)  # it follows those of a dump, and the starter has none
+    monkeypatch.setattr(sys, "argv", ["score.py", str(gold), "found.jsonl", "--json"])
+    import_module("score").main()
+    theirs = json.loads(capsys.readouterr().out)
     theirs = {key: value for key, value in theirs.items() if options or not key.startswith("accuracy")}
     ours = figures(gold, *options)
     assert theirs.get("exact_f1", theirs.get("mean_f")) > 0.1
@@ -93,6 +98,8 @@ def test_erd_gold_by_freebase_id():
     Path("erd.gold.tsv").write_text("T1\t0\t/m/05b5c\tnokia\t1\nT1\t0\t/m/02q2t\tespoo\t1\nT4\t0\t/m/0ftjx\tx\t1\n")
     result = figures("erd.gold.tsv", "--report", "report.html")
     assert (result["mean_f"], result["errors"]) == (0.5, {"spurious": 1, "not in the KB": 1})
+    Path("erd.gold.tsv").write_text("T4\t0\t/m/0ftjx\tx\t1\n")
+    assert "--freebase-ids" in run("evaluate", "erd.gold.tsv").stderr
 
 
 def write_tac(cases):
@@ -123,7 +130,7 @@ def test_table_1_and_neleval_agree():
     need(find_spec("neleval"), "neleval")
 
     def neleval(*arguments):
-        return subprocess.run([sys.executable, "-c", NELEVAL, *arguments], capture_output=True, check=True).stdout
+        return subprocess.check_output([sys.executable, "-c", NELEVAL, *arguments])
 
     write_tac(TAC)
     ours = figures("tac.tab")
@@ -132,9 +139,9 @@ def test_table_1_and_neleval_agree():
     run("link", "tac.xml", "tac", "--given", "--format", "tac", "--out", "run.tab")
     for name in ("tac", "run"):
         Path(f"{name}.tsv").write_bytes(neleval("prepare-tac", "-q", "tac.xml", f"{name}.tab"))
-    theirs = json.loads(neleval("evaluate", "-f", "json", "-m", "tac14", "-m", "all", "-g", "tac.tsv", "run.tsv"))
-    measures = [theirs[f"strong_{name}_match"]["recall"] for name in ("all", "link", "nil")]
-    assert measures == pytest.approx(table[:3])
+    measures = ["strong_all_match", "strong_link_match", "strong_nil_match"]
+    theirs = json.loads(neleval("evaluate", "-fjson", *(f"-m{name}" for name in measures), "-gtac.tsv", "run.tsv"))
+    assert [theirs[name]["recall"] for name in measures] == pytest.approx(table[:3])
 
 
 def test_a_tac_query_without_its_document_is_reported_and_wrong():

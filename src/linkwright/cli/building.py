@@ -53,7 +53,7 @@ def build(
         raise InputError("--date and --mirror go with a wiki's name, as in: linkwright build simplewiki")
     if not (target := out or (wiki and data_folder() / wiki)):
         raise InputError("say where the KB goes, with --out FOLDER")
-    startup.announce_compiling()
+    startup.load_numba()
     from linkwright.workflows.build import build as build_kb
 
     startup.finish()
@@ -91,7 +91,7 @@ def add(
 ) -> None:
     """Add, correct or remove entities and aliases in a built KB."""
     folder, columns = _own_kb(kb), _columns(column)
-    startup.announce_compiling()
+    startup.load_numba()
     from linkwright.workflows.add import add as add_tables
 
     startup.finish()
@@ -119,7 +119,7 @@ def train(
         if found.queries:
             raise InputError(f'{path}: holds search queries; training needs documents with "mentions"')
         labelled += found.documents
-    startup.announce_compiling()
+    startup.load_numba()
     from linkwright.workflows.train import train as train_kb
 
     startup.finish()

@@ -53,14 +53,13 @@ def lookup(
     if as_json:
         print_json(senses)
     elif senses:
-        from linkwright.formats.terminal import shorten, table
+        from linkwright.formats.terminal import named, shorten, table
 
-        rows = [
-            (e.title, "" if e.id == e.title else e.id, e.type, f"{links:,}", f"{prior:.3f}", ", ".join(sources))
-            for e, links, prior, sources in senses
-        ]
-        described = ((*row, shorten(sense.entity.description)) for row, sense in zip(rows, senses, strict=True))
-        print_parts([table(("Entity", "Id", "Type", "Links", "Prior", "From", "Description"), described)])
+        rows = (
+            (named(entity), entity.type, f"{links:,}", f"{prior:.3f}", ", ".join(sources), shorten(entity.description))
+            for entity, links, prior, sources in senses
+        )
+        print_parts([table(("Entity", "Type", "Links", "Prior", "From", "Description"), rows)])
     else:
         similar = ", ".join(entity.title for entity in linker.suggest(words, _SHOWN_CANDIDATES))
         say(f"The KB has no entity called {words!r}." + (f" These start so: {similar}" if similar else ""))
@@ -99,18 +98,18 @@ def explain(
 
 
 def _explained(explanation: Explanation, shown: int) -> Iterator["RenderableType"]:
-    from linkwright.formats.terminal import highlighted, plain, table
+    from linkwright.formats.terminal import highlighted, named, plain, table
 
     yield highlighted(explanation.text, (item.mention for item in explanation.mentions), wants_colour())
     if not explanation.mentions:
         yield plain("No links. To see why a name was not linked, give its offsets with --span.", "dim")
     for mention, candidates in explanation.mentions:
-        answer = mention.entity.title if mention.entity else "NIL"
+        answer = named(mention.entity) if mention.entity else "NIL"
         yield from ("", plain(f"{mention.start}-{mention.end}  {mention.text} → {answer}", "bold"))
         rows = []
         for entity, score, evidence, reasons in candidates[:shown]:
             why = [f"{name} {push:+.1f}" for name, push in reasons] or [f"{k} {v:.3g}" for k, v in evidence.items()]
-            rows.append((f"{score:.3f}", entity.title, ", ".join(why)))
+            rows.append((f"{score:.3f}", named(entity), ", ".join(why)))
         if len(candidates) > shown:
             rows.append(("", f"and {len(candidates) - shown} more", ""))
         yield table(("Score", "Candidate", "Evidence"), rows) if rows else plain("No candidates.", "dim")

@@ -106,7 +106,6 @@ def _run(options: Mapping[str, Any], *, queries: bool, given: bool, per_entity: 
     from linkwright.formats.documents import Corpus
     from linkwright.formats.tac import is_tac_kb
     from linkwright.formats.writers import OutputOptions, format_of, writer_for
-    from linkwright.workflows.corpus import CorpusRun
 
     out, problems = None if options["out"] == "-" else options["out"], Problems()
     documents = _documents(options, Path(out) if out else None, problems, queries=queries, given=given)
@@ -115,6 +114,8 @@ def _run(options: Mapping[str, Any], *, queries: bool, given: bool, per_entity: 
     if to_terminal and not options["form"]:
         form = "tsv" if per_entity else "text"
     linker = startup.open_linker(options)
+    from linkwright.workflows.corpus import CorpusRun
+
     colour, tac_kb = not out and wants_colour(), is_tac_kb(linker.manifest)
     writer = writer_for(OutputOptions(form, queries, per_entity, options["keep"] or (), colour, tac_kb))
     size, linked = documents.size() if isinstance(documents, Corpus) else 0, 0

@@ -1,8 +1,10 @@
 """Loading the linker, which is most of the time of a short run."""
 
 import gc
+import sys
 from collections.abc import Mapping
 from functools import cache
+from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from linkwright.cli.messages import say
@@ -10,6 +12,7 @@ from linkwright.cli.messages import say
 if TYPE_CHECKING:
     from linkwright.linker import Linker
 
+_BLAS = "scipy.linalg.cython_blas"
 _SETTINGS = ("pipeline", "min_score", "types", "concepts", "top_k", "nil", "only", "ner")
 
 
@@ -25,14 +28,22 @@ def comma_separated(values: list[str] | None) -> list[str]:
 
 
 def open_linker(options: Mapping[str, Any]) -> "Linker":
-    announce_compiling()
+    load_numba()
     from linkwright.linker import Linker
 
     return Linker(options["kb"], **linker_settings(options))
 
 
 @cache
-def announce_compiling() -> None:
+def load_numba() -> None:
+    """Load it sooner than it would by itself, and have it say when it compiles."""
+    # Where SciPy is installed, Numba loads its linear algebra only to choose how to convolve, which no kernel does.
+    if _BLAS not in sys.modules:
+        sys.modules[_BLAS] = None  # type: ignore[assignment]
+        try:
+            import_module("numba.np.arraymath")
+        finally:
+            del sys.modules[_BLAS]
     from numba.core import event
 
     class Notice(event.Listener):  # type: ignore[misc]

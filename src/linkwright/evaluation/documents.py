@@ -50,6 +50,7 @@ def evaluate_documents(
     every = [mention for mentions in (*on_spans, *found) for mention in mentions]
     proposed = {e.id: e for m in every for e in (m.entity, *(c.entity for c in m.candidates)) if e}
     naming = Naming(linker, proposed.values())
+    naming.warn_if_none_is_known({label.entity for d in documents for label in d.labels if label.entity})
     spans = [
         list(_judged(document, mentions, naming, gold.types.get(document.id), absent_as_nil))
         for document, mentions in zip(documents, on_spans, strict=True)

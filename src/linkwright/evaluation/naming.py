@@ -1,6 +1,7 @@
 """One name for each entity, whether a gold file calls it by a former title or by an outside id."""
 
-from collections.abc import Iterable
+import logging
+from collections.abc import Collection, Iterable
 from functools import cache
 
 from linkwright.linker import Linker
@@ -17,6 +18,12 @@ class Naming:
 
     def _entity(self, name: str) -> Entity | None:
         return self._linker.entity(name) or self._outside.get(name) or self._linker.entity(_as_title(name))
+
+    def warn_if_none_is_known(self, names: Collection[str]) -> None:
+        if names and not any(map(self.entity, names)):
+            example = min(names)
+            advice = "; translate Freebase ids with --freebase-ids" if example.startswith("/") else ""
+            logging.getLogger(__name__).warning(f"the KB has none of the gold's entities, such as {example!r}{advice}")
 
     def key(self, name: str) -> str:
         entity = self.entity(name)

@@ -29,6 +29,7 @@ def evaluate_queries(
         return list(zip(wanted, answered, strict=True)), naming
 
     pairs, naming = compare()
+    naming.warn_if_none_is_known({name for query in queries for reading in query.readings for name in reading})
     precision, recall, f = _means(pairs)
     rows = [(scores.query_scores(*pair)[2], 1) for pair in pairs]
     figures = {

@@ -89,7 +89,8 @@ def answer_lines(key: str, mentions: Sequence[Mention], tac_kb: bool = False) ->
         answer = entity and entity.ids.get("tac", None if tac_kb else entity.id)
         answer = answer or f"NIL{zlib.crc32(spelling.encode()):010}"
         kind = TAC_TYPES.get(entity.type if entity else "", "UKN")
-        yield tab_line(key if len(mentions) == 1 else f"{key}_{number}", answer, kind, f"{mention.score:.4f}")
+        score = max(mention.score, 0.0001)  # neleval cannot read a score of 0
+        yield tab_line(key if len(mentions) == 1 else f"{key}_{number}", answer, kind, f"{score:.4f}")
 
 
 def query_documents(

@@ -12,7 +12,7 @@ from rich.text import Text
 from linkwright.formats.html import pieces
 from linkwright.formats.records import Document
 from linkwright.formats.writers import Found, Writer
-from linkwright.results import Mention
+from linkwright.results import Entity, Mention
 from linkwright.tabular.cells import cell_text
 
 _COLOURS = {"person": "magenta", "organisation": "blue", "place": "green", "work": "yellow", "event": "red"}
@@ -24,6 +24,11 @@ _DESCRIPTION_CHARACTERS = 60
 
 def plain(text: object, style: str = "") -> Text:
     return Text(_CONTROL.sub("", str(text)), style)
+
+
+def named(entity: Entity) -> str:
+    """Rows of a table may share a name, and then only their ids tell them apart."""
+    return entity.title if entity.id == entity.title else f"{entity.title} [{entity.id}]"
 
 
 def shorten(description: str) -> str:
@@ -80,11 +85,11 @@ def _mention_table(mentions: Iterable[Mention]) -> Table:
     for mention in mentions:
         span, words = f"{mention.start}-{mention.end}", plain(" ".join(mention.text.split()), _style(mention))
         if entity := mention.entity:
-            rows.append((span, words, entity.title, entity.type, f"{mention.score:.2f}", shorten(entity.description)))
+            rows.append((span, words, named(entity), entity.type, f"{mention.score:.2f}", shorten(entity.description)))
         else:
             rows.append((span, words, mention.nil_id or "NIL", "", f"{mention.score:.2f}", "not in the KB"))
         rows += [
-            ("", "", plain(f"or {other.title}", "dim"), other.type, f"{score:.2f}", shorten(other.description))
+            ("", "", plain(f"or {named(other)}", "dim"), other.type, f"{score:.2f}", shorten(other.description))
             for other, score in mention.candidates
             if other != mention.entity
         ]

@@ -7,20 +7,16 @@ from contextlib import closing
 from dataclasses import asdict, dataclass, field
 from itertools import chain, islice
 from pathlib import Path
-from typing import IO, TYPE_CHECKING, Any, NamedTuple
+from typing import IO, Any, NamedTuple
 
 from linkwright import __version__
 from linkwright.formats.documents import Corpus
 from linkwright.formats.records import Document
 from linkwright.formats.writers import SUFFIXES, Writer
+from linkwright.linker import BATCH_CHARACTERS, Linker
 from linkwright.parallel import in_order
 from linkwright.workflows.outputs import part_folder, whole_file
 
-if TYPE_CHECKING:
-    from linkwright.linker import Linker
-
-# The arrays of a batch this size stay in the processor's cache.
-BATCH_CHARACTERS = 200_000
 # What a killed run loses at most: a few seconds of work.
 PART_CHARACTERS = 20_000_000
 # A record costs about this much even when it is empty.
@@ -37,7 +33,7 @@ class _Rendered(NamedTuple):
 class CorpusRun:
     """One way of linking and writing. `on_batch` is told how many documents each finished batch held."""
 
-    linker: "Linker"
+    linker: Linker
     writer: Writer
     given: bool = False
     jobs: int = 1
