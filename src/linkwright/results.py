@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from importlib import import_module
 from typing import Any, NamedTuple
 
 # The types that the models know. A table may use others, which come back as written.
@@ -42,6 +43,9 @@ class Mentions(list[Mention]):
     def __init__(self, mentions: Iterable[Mention] = (), text: str = "") -> None:
         super().__init__(mentions)
         self.text = text
+
+    def _repr_html_(self) -> str:
+        return _html(self)
 
 
 class Interpretation(NamedTuple):
@@ -87,6 +91,14 @@ class Explanation(NamedTuple):
     mentions: tuple[MentionEvidence, ...]
     edges: tuple[tuple[str, str], ...]
     """Pairs of candidates' ids that the KB's graph connects."""
+
+    def _repr_html_(self) -> str:
+        return _html(self)
+
+
+def _html(result: Mentions | Explanation) -> str:
+    # By name, since formats sit above results and only a notebook calls this.
+    return str(import_module("linkwright.formats.notebook").result_html(result))
 
 
 class Label(NamedTuple):

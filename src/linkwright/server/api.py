@@ -29,6 +29,8 @@ def api_router(service: Service) -> APIRouter:
             async def handle(request: Request) -> Response:
                 body = await request.body()
                 asked = await run(len(body), lambda: parse_json(shape, body))
+                if asked.pipeline == service.pipeline:
+                    asked.pipeline = None
                 slow = service.is_slow(asked.pipeline) or answer is explain
                 return json_response(await run(len(body), lambda: answer(asked), slow=slow))
 
@@ -38,6 +40,7 @@ def api_router(service: Service) -> APIRouter:
         """Find the names in a text and link them, or link the given spans."""
         if asked.spans:
             limits.check_spans(asked.spans)
+        limits.check_candidates(len(asked.text), len(asked.spans or ()), asked.top_k)
         spans = None if asked.spans is None else [asked.spans]
         return linker.link_batch([asked.text], spans, **asked.overrides()).jsonl([b"{"])
 
@@ -47,8 +50,10 @@ def api_router(service: Service) -> APIRouter:
         if 0 < len(spans) < len(asked.documents):
             raise InputError("give spans for every document, or for none")
         limits.check_spans(span for listed in spans for span in listed)
+        texts = [document.text for document in asked.documents]
+        limits.check_candidates(sum(map(len, texts)), sum(map(len, spans)), asked.top_k)
         ids = (place if document.id is None else document.id for place, document in enumerate(asked.documents))
-        links = linker.link_batch([document.text for document in asked.documents], spans or None, **asked.overrides())
+        links = linker.link_batch(texts, spans or None, **asked.overrides())
         lines = links.jsonl([b'{"id":%b,' % orjson.dumps(key) for key in ids])
         return b'{"documents":[%b]}\n' % lines.rstrip().replace(b"\n", b",")
 
@@ -59,6 +64,7 @@ def api_router(service: Service) -> APIRouter:
     def explain(asked: schemas.ExplainRequest) -> bytes:
         """Each mention's candidates with their evidence, and the graph between them."""
         limits.check_spans(asked.spans or ())
+        limits.check(len(asked.spans or ()), limits.BATCH, "spans to explain")
         explanation = linker.explain(asked.text, asked.spans, query=asked.query, **asked.overrides())
         return orjson.dumps({"mentions": list(map(_explained, explanation.mentions)), "edges": explanation.edges})
 

@@ -9,6 +9,7 @@ BATCH = 1_000  # texts, queries or ids
 SPANS = 100_000
 NESTING = 200  # that of pydantic's JSON parser, and held for Turtle too
 CANDIDATES = 100
+LISTED_CHARACTERS = 20_000_000  # times top_k
 EXPLAINED_CHARACTERS = 50_000
 FORM_FIELDS = 100
 IRI_CHARACTERS = 2_000
@@ -24,3 +25,8 @@ def check_spans(spans: Iterable[tuple[int, int]]) -> None:
     lengths = [end - start for start, end in spans]
     check(len(lengths), SPANS, "spans in a request")
     check(sum(lengths), BODY_BYTES, "characters in all spans together")
+
+
+def check_candidates(characters: int, spans: int, top_k: int | None) -> None:
+    """Each candidate is a whole entity, so a long text with many of them would make a reply of gigabytes."""
+    check((characters + 30 * spans) * (top_k or 0), LISTED_CHARACTERS, "for characters times listed candidates")

@@ -110,7 +110,7 @@ def reconciliation_router(service: Service) -> APIRouter:
         return json_response(_manifest(service, f"{str(request.base_url).rstrip('/')}/reconcile"))
 
     def suggest_entity(_: Request, form: Form) -> Response:
-        """Entities that have a name which begins with `prefix`, from `cursor` on."""
+        """Entities that have a title which begins with `prefix`, from `cursor` on."""
         skipped = int(number(form, "cursor", 0, most=limits.BATCH))
         found = linker.suggest(form.get("prefix", ""), skipped + _SUGGESTIONS)[skipped:]
         return json_response({"result": [_named(entity) | {"notable": [_type(entity.type)]} for entity in found]})

@@ -6,23 +6,28 @@ from linkwright.linker import Linker
 from linkwright.pipelines import PIPELINES
 from linkwright.results import Entity
 
+_QUICK_PIPELINES = ("default", "prior", "seznam")
+
 
 class Service:
     def __init__(self, linker: Linker) -> None:
         self.linker = linker
-        self.name: str = linker.manifest["site"]["name"] or linker.path.name
-        self.pipeline = linker.pipeline
-        self.pipelines = list(PIPELINES)
+        self.name: str = linker.manifest["site"]["name"] or (linker.path.name if linker.path else "")
+        pipeline = linker.options["pipeline"]
+        self.pipeline = pipeline if isinstance(pipeline, str) else "custom"
+        self.pipelines = list(dict.fromkeys((*PIPELINES, self.pipeline)))
+        self._is_quick = self.pipeline in _QUICK_PIPELINES and not linker.options.get("ner")
 
     @property
     def is_private(self) -> bool:
         """Whether the KB holds a user's own table."""
         manifest = self.linker.manifest
-        return bool(manifest.get("additions")) or any(source["kind"] == "table" for source in manifest["sources"])
+        has_table = any(source["kind"] == "table" for source in manifest["sources"])
+        return self.linker.path is not None and (has_table or bool(manifest.get("additions")))
 
     def is_slow(self, pipeline: str | None) -> bool:
         """Whether even a short text may take long: another pipeline loads on first use, and some run a model."""
-        return pipeline not in (None, self.pipeline)
+        return not self._is_quick or pipeline not in (None, self.pipeline)
 
     def entity(self, key: str) -> Entity:
         if entity := self.linker.entity(key):

@@ -34,7 +34,8 @@ def spotlight_router(service: Service) -> APIRouter:
     router, linker = APIRouter(tags=["DBpedia Spotlight"]), service.linker
 
     def linked(form: Form, text: str, spans: list[tuple[int, int]] | None = None, top_k: int = 2) -> list[Mention]:
-        floor = {"min_score": number(form, "confidence", 0, most=1)} if "confidence" in form else {}
+        floor: dict[str, Any] = {"min_score": number(form, "confidence", 0, most=1)} if "confidence" in form else {}
+        limits.check_candidates(len(text), 0, top_k)
         support = number(form, "support", 0)
         wanted = {_bare(name) for name in form.get("types", "").split(",") if name.strip()}
         keeps = form.get("policy", "").lower() != "blacklist"
@@ -90,7 +91,7 @@ def spotlight_router(service: Service) -> APIRouter:
         return annotation(request, form, _text(form), linked(form, _text(form)))
 
     def disambiguate(request: Request, form: Form) -> Response:
-        """Link the spots that `text` gives as XML: <annotation text=""><surfaceForm name="" offset=""/></annotation>."""
+        """Link the spots in `text`, which is <annotation text=""><surfaceForm name="" offset=""/></annotation>."""
         text, spans = _read_spots(_text(form))
         return annotation(request, form, text, linked(form, text, spans))
 
