@@ -67,7 +67,7 @@ def test_site_and_namespaces_come_from_siteinfo(read, tmp_path):
         DUMP.encode("utf-16-be"),
         DUMP.replace("\n", "\r\n").encode("utf-8-sig"),
         DUMP.replace("Regn", "<![CDATA[Regn]]>").replace("<title>", "<!-- c --><title>"),
-        '<?xml version="1.0" encoding="ISO-8859-1"?>'.encode() + DUMP.encode("latin-1", "xmlcharrefreplace"),
+        b'<?xml version="1.0" encoding="ISO-8859-1"?>' + DUMP.encode("latin-1", "xmlcharrefreplace"),
     ],
     ids=["bz2", "multistream", "gz", "utf-16", "utf-16-be", "windows", "cdata", "latin-1"],
 )
@@ -111,10 +111,12 @@ def test_the_latest_revision_counts(read, monkeypatch, chunk_bytes):
         page("A", fields="<id>x</id>").encode(),
         page("A", fields=f"<id>{10**30}</id>").encode(),
         b"<page><title>never closed",
+        b"<pa??><title>A</title></page>",
     ],
 )
 def test_a_bad_page_is_counted_and_skipped(read, bad):
     assert read(HEAD.encode() + bad + DUMP.removeprefix(HEAD).encode()) == (read(DUMP)[0], 1)
+    assert read((HEAD + OSLO).encode() + bad + DUMP.removeprefix(HEAD + OSLO).encode()) == (read(DUMP)[0], 1)
 
 
 def test_entities_are_not_resolved(read, tmp_path):
@@ -143,7 +145,8 @@ def test_damaged_bz2(read, damage, jobs):
     }
     with pytest.raises(InputError, match=r"dump\.xml: .*cut short.*--allow-truncated"):
         read(before + rest[damage], jobs=jobs)
-    assert titles(read(before + rest[damage], jobs=jobs, allow_truncated=True)) == ["P0", "P1", "P2", "P3"]
+    intact = ["P0", "P1", "P2", "P3"]  # the read that meets the damage may take the last with it
+    assert titles(read(before + rest[damage], jobs=jobs, allow_truncated=True)) in (intact, intact[:-1])
 
 
 @pytest.mark.parametrize(

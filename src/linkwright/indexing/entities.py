@@ -15,7 +15,8 @@ from linkwright.kb.records import ESCAPES, FIELD_END, FIELDS, Pieces, put, put_p
 from linkwright.kernels import Array, tight_kernel
 from linkwright.parallel import in_order
 from linkwright.results import TYPES
-from linkwright.sources.describing import shorten, types_from_descriptions
+from linkwright.sources.describing import types_from_descriptions
+from linkwright.sources.shortening import shorten
 from linkwright.text.characters import character_table
 from linkwright.text.tokens import tokenize_text
 

@@ -1,4 +1,4 @@
-"""A type and a short description from an entity's title and opening words, a whole column at a time."""
+"""A type from an entity's title and opening words, a whole column at a time."""
 
 from functools import cache
 
@@ -8,15 +8,11 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from linkwright.results import TYPES
-from linkwright.sources.head_nouns import COPULA, KINDS, NOUNS, SEE_THROUGH, STOPS
+from linkwright.sources.head_nouns import BORN, COPULA, KINDS, LIVED, NOUNS, PAIRS, SEE_THROUGH, STOPS
 
-_LONGEST = 140
 _OPENING = 400  # characters within which the first sentence has said what a thing is
 _PHRASE_WORDS = 12
 _UNKNOWN, _STOP = len(TYPES), len(TYPES) + 1
-_ASIDE = r" ?(?:\((?:[^()]|\([^()]*\))*\)|\[[^\]]*\]|（[^（）]*）)"
-# A full stop after an initial or a short capitalised word ("St.", "Inc.") ends no sentence.
-_SENTENCE = r"^(.*?(?:(?:[^\s.]{4}|\s[^\s.\p{Lu}][^\s.]{2}|\d|\p{Lu}\p{Lu})[.!?]\s|。)).*"
 
 
 def types_from_descriptions(titles: pa.Array, descriptions: pa.Array) -> pa.Array:
@@ -32,26 +28,25 @@ def types_from_descriptions(titles: pa.Array, descriptions: pa.Array) -> pa.Arra
     return pa.array([*TYPES, None], pa.string()).take(codes)
 
 
-def shorten(descriptions: pa.Array) -> pa.Array:
-    """The first sentence without its asides, cut at a word if it is still long."""
-    text = pc.replace_substring_regex(pc.utf8_slice_codeunits(descriptions, 0, 2 * _OPENING), _ASIDE, "")
-    text = pc.replace_substring_regex(text, r"\s\s+|[\t\r\n]", " ")
-    text = pc.utf8_trim_whitespace(pc.replace_substring_regex(text, _SENTENCE, r"\1"))
-    cut = pc.replace_substring_regex(pc.utf8_slice_codeunits(text, 0, _LONGEST), r"[,;:]? \S*$|.$", "…")
-    return pc.if_else(pc.greater(pc.utf8_length(text), _LONGEST), cut, text)
-
-
 def _where(flags: pa.Array) -> NDArray[np.intp]:
     return np.flatnonzero(flags.fill_null(False).to_numpy(zero_copy_only=False))
 
 
 def _described_types(descriptions: pa.Array) -> NDArray[np.int8]:
-    halves = pc.split_pattern_regex(pc.utf8_slice_codeunits(descriptions, 0, _OPENING), COPULA, max_splits=1)
+    openings = pc.utf8_slice_codeunits(descriptions, 0, _OPENING)
+    halves = pc.split_pattern_regex(openings, COPULA, max_splits=1)
     # Without a verb it is a short description, which is the phrase itself.
     phrases = halves.values.take(halves.offsets.to_numpy()[1:] - 1)
     phrases = pc.replace_substring_regex(pc.utf8_lower(pc.utf8_slice_codeunits(phrases, 0, 120)), SEE_THROUGH, "")
+    for pair, noun in PAIRS.items():
+        phrases = pc.replace_substring_regex(phrases, pair, noun)
     codes = _head_types(phrases)
     codes[_where(pc.match_substring_regex(phrases, KINDS))] = TYPES.index("other")
+    codes[_where(pc.match_substring_regex(openings, BORN))] = TYPES.index("person")
+    unknown = np.flatnonzero(codes == _UNKNOWN)
+    openings = openings.take(unknown)
+    lived = pc.and_not(pc.match_substring_regex(openings, LIVED), pc.starts_with(openings, "The "))
+    codes[unknown[_where(lived)]] = TYPES.index("person")
     return codes
 
 

@@ -2,30 +2,33 @@
 
 NOUNS = {
     "person": """
-        abbot academic activist actor actress administrator admiral adventurer adviser advisor advocate alpinist
-        ambassador anchor animator announcer anthropologist archaeologist archbishop archer architect aristocrat artist
-        astronaut astronomer athlete attorney author aviator back ballerina banker baritone baron barrister baseman
-        bassist batsman biochemist biographer biologist bishop blogger bodybuilder botanist bowler boxer broadcaster
-        brother businessman businessperson businesswoman canoeist captain cardinal cartoonist catcher cellist ceo
-        chairman chancellor character chef chemist chief child choreographer cinematographer clergyman cleric climber
-        coach collector colonel columnist comedian commander commentator composer conductor congressman consort
-        cornerback correspondent cosmonaut count countess cricketer criminal critic curator curler cyclist dancer
-        daughter defenceman defender deity designer dictator diplomat director diver dj doctor dramatist driver drummer
-        duchess duke economist editor educator emperor empress engineer entertainer entomologist entrepreneur essayist
-        executive explorer farmer father fencer fielder filmmaker financier footballer forward founder gangster general
-        geographer geologist goalkeeper goaltender god goddess golfer governor grandmaster guitarist gymnast historian
-        host hurdler hurler husband illustrator industrialist infielder inventor investor jockey journalist judge judoka
-        jumper jurist keyboardist killer king knight landowner lawyer leader legislator librarian linebacker linguist
-        lyricist magnate man manager marshal martyr mathematician mayor member merchant midfielder minister missionary
-        monarch monk mother mountaineer musician musicologist naturalist nobleman noblewoman novelist nun nurse officer
-        official organist outfielder painter pastor peer performer personality pharaoh philanthropist philologist
-        philosopher photographer physician physicist pianist pilot pioneer pitcher player playwright poet politician
-        pope preacher prelate presenter president priest prince princess producer professor psychiatrist psychologist
-        quarterback queen rabbi racer rapper referee reporter representative researcher revolutionary rider rower ruler
-        runner sailor saint saxophonist scholar scientist screenwriter sculptor senator servant shortstop singer sister
-        skater skier socialite sociologist soldier son songwriter soprano sportscaster sportsman sprinter spy statesman
-        striker sultan superhero supervillain surgeon swimmer teacher tenor theologian theorist thrower translator
-        trumpeter umpire violinist vocalist weightlifter wife winger woman wrestler writer youtuber zoologist
+        abbot academic accountant ace activist actor actress administrator admiral adventurer adviser advisor advocate
+        agent alpinist ambassador analyst anchor animator announcer anthropologist archaeologist archbishop archer
+        architect aristocrat artist assassin astronaut astronomer athlete attorney author aviator back ballerina banker
+        baritone baron barrister baseman bassist batsman biker biochemist biographer biologist bishop blogger
+        bodybuilder botanist bowler boxer broadcaster brother bureaucrat businessman businessperson businesswoman
+        canoeist captain cardinal cartoonist catcher cellist ceo chairman chancellor character chef chemist chief child
+        choreographer chronicler cinematographer clergyman cleric climber coach collector colonel columnist comedian
+        commander commentator composer conductor congressman consort cornerback correspondent cosmonaut count countess
+        cricketer criminal critic curator curler cyclist dancer daughter dealer defenceman defender deity designer
+        dictator diplomat director diver dj doctor dramatist driver drummer duchess duke ecologist economist editor
+        educator emperor empress engineer entertainer entomologist entrepreneur essayist evangelist executive explorer
+        farmer father fencer fielder filmmaker financier footballer forward founder gangster general geographer
+        geologist goalkeeper goaltender god goddess golfer governor grandmaster guard guitarist gymnast hero heroine
+        historian host hurdler hurler husband illustrator industrialist infielder inventor investor jockey journalist
+        judge judoka jumper jurist keyboardist killer king knight landowner lawyer leader lecturer legislator librarian
+        linebacker lineman linguist lyricist magnate man manager marshal martyr mathematician mayor medalist medallist
+        member merchant midfielder minister missionary monarch monk mother mountaineer murderer musician musicologist
+        naturalist nobleman noblewoman novelist nun nurse officer official organist outfielder painter pastor peer
+        performer personality pharaoh pharmacologist philanthropist philologist philosopher photographer physician
+        physicist physiologist pianist pilot pioneer pitcher player playwright poet politician pope preacher prelate
+        presenter president priest prince princess producer professor psychiatrist psychologist quarterback queen rabbi
+        racer racewalker rapper rebel receiver referee reformer reporter representative researcher revolutionary rider
+        rower ruler runner sailor saint saxophonist scholar scientist screenwriter sculptor senator servant shooter
+        shortstop singer sister skater skier snowboarder socialite sociologist soldier son songwriter soprano
+        sportscaster sportsman sprinter spy statesman statistician striker sultan superhero supermodel supervillain
+        surfer surgeon swimmer tackle teacher tenor theologian theorist thrower translator triathlete trumpeter umpire
+        violinist vocalist warlord warrior weightlifter wife winger woman wrestler writer youtuber zoologist
         schauspieler schauspielerin politiker politikerin fußballspieler schriftsteller schriftstellerin maler sänger
         sängerin komponist musiker acteur actrice écrivain chanteur chanteuse peintre footballeur joueur compositeur
         homme femme actriz escritor escritora futbolista cantante pintor político attore attrice calciatore scrittore
@@ -45,43 +48,47 @@ NOUNS = {
     """,
     "place": """
         abbey airfield airport archipelago area arena arrondissement atoll avenue ballpark barangay basilica basin bay
-        beach borough bridge building campus canal canton canyon cape capital castle cathedral cave cdp cemetery chapel
-        church city coast colony community commune constituency continent country county crater creek dam department
-        desert district duchy electorate emirate empire estate expressway forest fort fortress freeway garden glacier
-        governorate gulf hamlet harbor harbour headland highway hill hospital hotel house interchange island islet
-        kingdom lagoon lake landmark lighthouse locality mall mansion metropolis monastery monument moon mosque motorway
-        mountain municipality museum nation neighborhood neighbourhood oblast ocean palace parish park peak peninsula
-        place plain planet plateau port prefecture principality prison protectorate province railway raion range region
-        republic reserve reservoir resort river road route sea seat settlement skyscraper square stadium state
-        station strait stream street suburb subdivision summit synagogue temple territory theater theatre tower town
-        township trail tributary tunnel valley venue village voivodeship volcano ward waterfall zoo
+        beach borough bridge building campsite campus canal canton canyon cape capital castle cathedral cave cdp
+        cemetery chapel church cities city coast colony commune community constituency continent counties countries
+        country county crater creek dam department desert district districts duchy electorate emirate empire estate
+        expressway forest fort fortress freeway garden glacier gorge governorate gulf hamlet harbor harbour headland
+        highway hill hospital hotel house interchange island islands islet kingdom lagoon lake landmark lighthouse
+        locality mall mansion memorial metropolis monastery monument moon mosque motorway mountain municipalities
+        municipality museum nation neighborhood neighbourhood oblast ocean palace parish park peak peninsula place plain
+        planet plateau port prefecture principality prison protectorate province provinces railway raion range region
+        regions republic reserve reservoir resort river rivers road route sea seat settlement skyscraper square stadium
+        state station strait stratovolcano stream street subdivision suburb summit synagogue temple territory theater
+        theatre tower town towns township trail tributary tunnel valley venue village villages voivodeship volcano ward
+        waterfall zoo
         stadt gemeinde ortsteil dorf fluss insel landkreis ville rivière fleuve île département région pays ciudad
         municipio localidad río isla provincia país comune città frazione fiume isola regione stato cidade município
         freguesia gemeente stad dorp plaats obec město vesnice wieś miasto
     """,
     "work": """
-        album anime anthem anthology autobiography ballad ballet biography blog book cantata cartoon comedy comic
-        compilation concerto documentary drama ep episode essay film game hymn journal magazine manga memoir miniseries
-        mixtape movie musical novel novella opera operetta oratorio painting periodical play podcast poem program
-        programme sculpture sequel serial series show single sitcom software sonata song soundtrack story strip symphony
-        telenovela thriller tragedy trilogy webcomic website
+        album anime anthem anthology autobiography ballad ballet biography blog book books cantata cartoon comedy comic
+        compilation concerto documentary drama encyclopedia ep episode essay film films game hymn journal magazine manga
+        memoir miniseries mixtape movie musical novel novella novels opera operetta oratorio painting periodical play
+        podcast poem program programme recording sculpture sequel serial series show single sitcom software sonata song
+        soundtrack story strip symphony tale telenovela textbook thriller tragedy treatise trilogy webcomic website
         spielfilm roman lied fernsehserie studioalbum chanson série película novela canción álbum serie romanzo singolo
         brano videogioco filme canção
     """,
     "event": """
-        accident assassination attack battle bombing campaign ceremony championship championships coup competition
-        conference conflict contest crash crisis cup cyclone disaster earthquake edition election elections eruption
-        event expedition festival final hurricane incident invasion massacre match offensive olympics protest race raid
-        rally rebellion referendum revolt revolution riot scandal season shooting siege staging storm summit tour
-        tournament typhoon uprising war
+        accident assassination attack battle battles bombing campaign ceremony championship championships competition
+        conference conflict conflicts contest coup crash crisis cup cyclone disaster draft earthquake edition election
+        elections eruption event expedition expo festival final hurricane incident invasion marathon massacre match
+        mutiny offensive olympics pageant protest race raid raids rally rebellion referendum regatta revolt revolution
+        riot scandal season shooting siege staging storm summit tour tournament typhoon uprising war wars
         schlacht krieg bataille guerre batalla guerra battaglia torneo edizione edición batalha
     """,
     "other": """
-        acid algorithm alphabet amphibian animal beetle beverage bird breed chemistry color colour compound concept
-        condition dialect disease dish disorder drug element emotion enzyme fish food fruit fungus gastropod gene genre
-        genus hormone ideology infection insect instrument language mammal mathematics measure medication method mineral
-        mollusc molecule moth number philosophy plant practice process protein religion reptile shrub snail species
-        sport subfamily subspecies substance surname syndrome technique term theorem theory tool tree vegetable
+        acid aircraft algorithm alphabet amphibian animal battleship beetle beverage bird breed car chemistry color
+        colour compound concept condition cruiser destroyer dialect disease dish disorder drug element emotion enzyme
+        fish food frigate fruit fungus gastropod gene genre genus hormone ideology infection insect instrument language
+        languages mammal mammals mathematics measure medication method mineral molecule mollusc moth number philosophy
+        plant plants practice process protein protocol racehorse religion reptile rifle rodent ship shrub snail species
+        sport steamer subfamily submarine subspecies substance surname syndrome technique term theorem theory tool tree
+        vegetable vessel weapon
         gattung pflanzenart sprache espèce langue especie género idioma specie genere lingua espécie
     """,
 }
@@ -101,6 +108,13 @@ STOPS = """
 """
 
 # "One of the largest cities" and "the name of a river" say what a thing is only after "of".
-SEE_THROUGH = r"^(?:one|(?:the|a) name|part) of "
+SEE_THROUGH = r"^(?:one|(?:the|a) name|(?:a )?part|a series) of "
 # "A type of boat" is a common concept, whatever follows.
 KINDS = r"^(?:an?|the|any) (?:\w+ )?(?:type|kind|form|style|variety|class|branch|genus|species|family|unit) of "
+# Words that mislead when taken one by one, and what to read in their place.
+PAIRS = {r"(?:radio|television|tv) station": "channel", r"\bworld war i+\b|-(?:based|born|owned)\b": ""}
+# Signs of a person: "Ann Lee (born 1950)", and the weaker "Ann Lee (1900–1950)" and "is a … who".
+BORN = r"^[^().]{1,60}\((?:[^()]*[;,] )?(?:born|née|geboren|née? le|\*) "
+LIVED = (
+    r"^[^().]{1,60}\([^()]*\d{3}[^()]*[–-][^()]*\d{3}\)[^.]* was |^[^.]* (?:is|was) an? (?:[^ .]+ ){1,5}who | was born "
+)

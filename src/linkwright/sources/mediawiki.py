@@ -78,12 +78,14 @@ class MediaWikiDump:
             logging.getLogger(__name__).warning(f"{error}; the pages before that are used")
 
     def _parse(self, xml: bytes, end: int) -> Records:
-        start, skipped = max(xml.find(b"<page>", 0, end), 0), 0
+        start = max(xml.find(b"<page>", 0, end), 0)
+        skipped = xml.count(b"</page>", 0, start)  # those whose opening tag is damaged
         try:
             elements = list(_parsed(b"".join([b"<pages>", memoryview(xml)[start:end], b"</pages>"])))
         except etree.XMLSyntaxError:
             elements = []
             for page in xml[start:end].split(b"<page>")[1:]:
+                skipped += max(page.count(b"</page>") - 1, 0)
                 try:
                     elements.append(_parsed(b"<page>" + b"".join(page.partition(b"</page>")[:2])))
                 except etree.XMLSyntaxError:
@@ -138,7 +140,7 @@ def _parsed(xml: bytes) -> Any:
 
 def _site(head: Any) -> Site:
     base = head.findtext(".//{*}base") or ""
-    article_url = re.match(r"https?://[^?]*\?title=|https?://.*?/wiki/|https?://.*/|", base)
+    article_url = re.match(r"https?://[^/](?:[^?]*\?title=|.*?/wiki/|.*/)", base)
     language = head.get("{http://www.w3.org/XML/1998/namespace}lang", "")
     wikipedia = re.match(r"https?://([\w-]+)\.wikipedia\.org/", base)
     name = head.findtext(".//{*}dbname") or (wikipedia[1].replace("-", "_") + "wiki" if wikipedia else "")

@@ -19,7 +19,7 @@ from linkwright.sources.wikitext.blocks import (
     field_start,
     line_start,
 )
-from linkwright.sources.wikitext.inline import enqueue, end_link, read_link, read_sign, read_template
+from linkwright.sources.wikitext.inline import end_link, enqueue, read_link, read_sign, read_template
 from linkwright.sources.wikitext.lexicon import Dialect
 from linkwright.sources.wikitext.pairing import (
     ASIDE,
@@ -96,8 +96,10 @@ def _start_line(page: Page, at: int, end: int, mode: int, out: Output, queue: Ar
     if stop > first:
         enqueue(queue, out.cursor, first, stop, block_mode)
         return stop
-    if row:
-        return find(page, NEWLINE, first, end)
+    if row:  # the rest of the line is attributes, or a template that makes rows
+        stop = find(page, NEWLINE, first, end)
+        enqueue(queue, out.cursor, first + 2, stop, FIELDS)
+        return stop
     if border and page.kinds[first] < HIDDEN:
         return _start_cell(page, first, end, out)
     while first < end and page.kinds[first] < HIDDEN and LINE_MARKS[page.source[first]]:
