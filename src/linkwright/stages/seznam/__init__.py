@@ -1,0 +1,1 @@
+"""The stages of Eckhardt et al., "Entity Linking Based on the Co-occurrence Graph and Entity Probability" (2014)."""
