@@ -115,15 +115,12 @@ def test_disambiguation_pages():
     assert read("a", "Oslo (disambiguation)")["disambiguation"]
 
 
-PIECES = (
-    re.split(
-        " +",
-        "[[ ]] [[ ]] {{ }} [ ] { } | || ! !! {| |} |- ''' '' = == * : # ( ) , ; & &amp; &# %C3 %A9 % < > <ref> </ref> <br> "
-        "<nowiki> </nowiki> <math> </math> <gallery> </gallery> <!-- --> __ A b é 語 😀 \xa0 File: Category: de: http:// "
-        "[[A]] [[A| {{nowrap| {{convert| {{lang| {{ndash}} {{short_description| to 1= \n \n \n\n \t",
-    )
-    + [" "] * 4
-)
+MARKUP = """
+    [[ ]] [[ ]] {{ }} [ ] { } | || ! !! {| |} |- ''' '' = == * : # ( ) , ; & &amp; &# %C3 %A9 % < > <ref> </ref> <br>
+    <nowiki> </nowiki> <math> </math> <gallery> </gallery> <!-- --> __ A b é 語 😀 File: Category: de: http://
+    [[A]] [[A| {{nowrap| {{convert| {{lang| {{ndash}} {{short_description| to 1=
+"""
+PIECES = [*MARKUP.split(), *"    \n\n\n\t\xa0"]
 
 
 def test_no_markup_breaks_the_scanner_and_pages_do_not_affect_each_other():
@@ -184,5 +181,4 @@ def test_links_agree_with_mwparserfromhell():
             expected = Counter(oracle_targets(page.findtext(".//{*}text"), namespaces))
             found = Counter(ours[int(page.findtext("{*}id"))])
             both, either = both + (expected & found).total(), either + (expected | found).total()
-    print(f"{both} of {either} links agree")
-    assert either > 290_000 and both / either >= 0.995
+    assert either > 290_000 and both / either >= 0.995, (both, either)

@@ -44,7 +44,7 @@ class MediaWikiDump:
         root = re.search(rb"<mediawiki\b", head)
         if not root:
             raise InputError(f"{self._path}: this is not a wiki's XML dump, which starts with <mediawiki>")
-        end = re.search(rb"<page>|</mediawiki>|\Z", head)
+        end = re.search(rb"(?<=</siteinfo>)|<page>|</mediawiki>|\Z", head)
         try:
             return _parsed(head[root.start() : end and end.start()] + b"</mediawiki>")
         except etree.XMLSyntaxError as error:

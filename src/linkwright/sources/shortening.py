@@ -77,7 +77,7 @@ def _shorten_each(source: Array, bounds: Array, short: Array, short_bounds: Arra
     for row in range(len(bounds) - 1):
         text = source[bounds[row] : bounds[row + 1]]
         start = written = word_end = character_start = short_bounds[row]
-        at, characters, spaced = np.int64(0), 0, False
+        at, characters, spaced = 0, 0, False
         while at < len(text) and characters <= _LONGEST:
             byte, after = text[at], _aside_end(text, at)
             if after > at or byte <= _SPACE:

@@ -86,12 +86,13 @@ def open_text(stream: io.BufferedReader, encoding: str | None, name: str) -> Ite
 @contextmanager
 def open_dump(path: Path, jobs: int = 1) -> Iterator[tuple[io.BufferedReader, Callable[[], int]]]:
     """A large file's decompressed bytes, and a function that says how much of the file has been read."""
-    with _reported(str(path)), path.open("rb", _BUFFER_BYTES) as file:
+    with _reported(str(path)), io.BufferedReader(io.FileIO(path), _BUFFER_BYTES) as file:
         if re.match(_BZIP2, file.peek()) and path.is_file() and find_spec("indexed_bzip2"):
-            with io.BufferedReader(raw := _FastBzip2(path, jobs), _PIECE_BYTES) as stream:
+            raw = _FastBzip2(path, jobs)
+            with io.BufferedReader(cast(Any, raw), _PIECE_BYTES) as stream:
                 yield stream, raw.bytes_read
         else:
-            with open_bytes(file) as stream:
+            with open_bytes(file, str(path)) as stream:
                 yield stream, file.tell
 
 

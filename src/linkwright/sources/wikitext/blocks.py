@@ -1,12 +1,14 @@
 """Markup that goes by lines: lists, headings, tables and their cells, and the fields of templates."""
 
+from typing import cast
+
 import numpy as np
 
 from linkwright.kernels import helper
 from linkwright.sources.wikitext.pairing import BRACKET, EQUALS, NEWLINE, PIPE, Page, find
 
 # How a stretch is read. In FIELDS each line and each piece between pipes is a paragraph; in a TABLE each row is.
-PROSE, FIELDS, TABLE = np.arange(3)
+PROSE, FIELDS, TABLE = cast(list[int], np.arange(3))
 LINE_MARKS = np.isin(np.arange(256), list(b"*#:;="))
 
 
@@ -18,7 +20,7 @@ def line_start(page: Page, at: int, end: int) -> int:
 
 
 @helper
-def block_end(page: Page, first: int, end: int) -> tuple[int, np.int64]:
+def block_end(page: Page, first: int, end: int) -> tuple[int, int]:
     """The end and the mode of what a line starts, given its first visible byte. Prose ends at that byte."""
     source = page.source
     mode, depth, stop = FIELDS, 0, first
@@ -50,7 +52,7 @@ def cell_start(page: Page, border: int, end: int) -> int:
     after = source[border + 1]
     if source[border] == ord("{") or (source[border - 1] <= ord(" ") and (after == ord("-") or after == ord("}"))):
         return 0
-    at = content = border + 1 + (after == ord("+"))
+    at = content = border + 1 + int(after == ord("+"))
     while at < end and page.kinds[at] != NEWLINE and page.kinds[at] < BRACKET and source[at] != ord("!"):
         if page.kinds[at] == PIPE:
             return content if source[at + 1] == ord("|") else at + 1

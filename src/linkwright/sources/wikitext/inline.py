@@ -44,6 +44,8 @@ from linkwright.sources.wikitext.writing import (
 
 _LONGEST_BOLD_NAME = 200  # bytes
 _LONGEST_SCHEME = 6
+_APOSTROPHE: Any = np.int64(ord("'"))
+_CASE_KEPT: Any = np.False_
 
 
 @helper
@@ -130,7 +132,7 @@ def read_template(page: Page, dialect: Dialect, opening: int, out: Output, queue
     if meaning == UNKNOWN and pipe - start > len("lang-") and source[start + len("lang")] == ord("-"):
         meaning = meaning_of(lexicon, TEMPLATE, source, start, start + len("lang-"))
     if meaning > 0:
-        put(out.text, cursor, meaning)
+        put(out.text, cursor, int(meaning))
     shown = shown_end = 0
     wanted = 2 if meaning == MEASURE else 1 if meaning < 0 else 0
     while wanted and pipe < end:
@@ -146,7 +148,7 @@ def read_template(page: Page, dialect: Dialect, opening: int, out: Output, queue
             while shown < shown_end and source[shown] <= SPACE:
                 shown += 1
             shown_end = find(page, NEWLINE, shown, shown_end)
-        written = write_name(page, lexicon, shown, shown_end, out.strings, cursor.strings, np.bool_(False))
+        written = write_name(page, lexicon, shown, shown_end, out.strings, cursor.strings, _CASE_KEPT)
         if written > cursor.strings:
             add_note(out.notes, cursor, TEMPLATE_NOTE if meaning == UNKNOWN else DESCRIPTION_NOTE, written)
         shown = 0
@@ -185,7 +187,7 @@ def read_sign(page: Page, lexicon: Array, at: int, end: int, out: Output) -> int
             while run < end and source[run] == byte:
                 run += 1
             if run - at == 4:
-                put(text, cursor, np.int64(byte))
+                put(text, cursor, _APOSTROPHE)
             if run - at >= 3 and cursor.paragraph == cursor.page and cursor.prose:
                 _toggle_bold(out)
             return run
@@ -203,17 +205,17 @@ def read_sign(page: Page, lexicon: Array, at: int, end: int, out: Output) -> int
         while at < end and source[at] > SPACE and source[at] != ord("]") and page.kinds[at] < HIDDEN:
             at += 1
         cursor.outside_link = True
-        return at + (source[at] == SPACE)
+        return at + int(source[at] == SPACE)
     if (byte == ord("]") and cursor.outside_link) or (byte == ord("}") and source[at - 1] == byte):
         cursor.outside_link = False
         return at + 1
     if byte == ord(")") and cursor.link < 0:
-        take_back(text, cursor, np.bool_(True))
+        take_back(text, cursor, punctuation=True)
         if cursor.text > max(cursor.fixed, cursor.bold) and text[cursor.text - 1] == ord(
             "("
         ):  # all that it held was dropped
             cursor.text -= 1
-            take_back(text, cursor, np.bool_(False))
+            take_back(text, cursor, punctuation=False)
             return at + 1
     point, at = character(source, lexicon, at)
     put(text, cursor, point)

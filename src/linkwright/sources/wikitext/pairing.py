@@ -117,7 +117,7 @@ def pair(page: Page, lexicon: Array, stack: Array, searches: Array) -> None:
     for row in range(SEARCHES):
         searches[row, 0] = searches[row, 1] = 0
     # Brackets pair within the page, or within one aside: up to `end`, and above `floor` on the stack.
-    at, end, depth, floor, templates = np.int64(0), size, 0, 0, 0
+    at, end, depth, floor, templates = 0, size, 0, 0, 0
     aside = aside_end = outer_templates = last_link = single = -1
     while True:
         while at < end and kinds[np.uint64(at)] != BRACKET:
@@ -160,7 +160,7 @@ def pair(page: Page, lexicon: Array, stack: Array, searches: Array) -> None:
                 closes = source[at + 1] == ord("/")
                 meaning = meaning_of(lexicon, TAG, source, at + 1 + closes, name_end)
                 kinds[at], ends[at], step = SPACING if meaning == SPACING_TAG else HIDDEN, tag_end, tag_end - at
-                has_content = meaning == UNREAD_TAG or meaning == NOWIKI_TAG or (meaning == ASIDE_TAG and aside < 0)
+                has_content = meaning in (UNREAD_TAG, NOWIKI_TAG) or (meaning == ASIDE_TAG and aside < 0)
                 if has_content and not closes and source[tag_end - 2] != ord("/"):
                     close, close_end = _closing_tag(source, at + 1, name_end, searches)
                     if close < tag_end or close_end > end:

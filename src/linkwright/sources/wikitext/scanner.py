@@ -47,7 +47,7 @@ from linkwright.sources.wikitext.writing import (
 
 # Where each page ends in the output; `prose` is in code points from the page's start.
 EXTENT = np.dtype([("text", np.int32), ("notes", np.int32), ("prose", np.int32)])
-_BORDER = np.int64(ord("|"))
+_BORDER: Any = np.int64(ord("|"))
 
 
 class Scratch(NamedTuple):
@@ -66,7 +66,7 @@ def _copy_words(page: Page, at: int, end: int, text: Array, cursor: Any) -> int:
     written = cursor.text
     spaced = written == cursor.paragraph or text[written - 1] == SPACE
     if spaced and written > cursor.paragraph and (page.source[at] == ord(",") or page.source[at] == ord(";")):
-        take_back(text, cursor, np.bool_(True))
+        take_back(text, cursor, punctuation=True)
         written, spaced = cursor.text, False
     if written > cursor.fixed and text[written - 1] == ord("("):
         while at < end and (page.source[at] == ord(",") or page.source[at] == ord(";") or page.source[at] == SPACE):
@@ -110,7 +110,7 @@ def _start_line(page: Page, at: int, end: int, mode: int, out: Output, queue: Ar
 @helper
 def _put_border(text: Array, cursor: Any) -> None:
     """So that the names in two cells or lines do not read as one."""
-    take_back(text, cursor, np.bool_(False))
+    take_back(text, cursor, punctuation=False)
     if cursor.text > cursor.paragraph:
         for point in (SPACE, _BORDER, SPACE):
             put(text, cursor, point)
@@ -162,7 +162,7 @@ def _write(page: Page, dialect: Dialect, at: int, end: int, mode: int, out: Outp
                     content += 1
                 enqueue(scratch.queue, cursor, content + 1, ends[at], FIELDS)
             at = ends[at]
-        elif depth and (kind == NEWLINE or kind == PIPE):
+        elif depth and kind in (NEWLINE, PIPE):
             put(text, cursor, SPACE)
             at += 1
         elif kind == NEWLINE:

@@ -38,8 +38,8 @@ SPACING_TAGS = "br hr p div li ul ol dd dt tr td th caption blockquote center po
 # Templates that stand in a sentence for one of their unnamed fields. "lang-" is every name that starts so.
 SHOWING_FIRST = """
     nowrap nobr nobreak small smaller big larger em strong var sub sup sc smallcaps nobold noitalic abbr tooltip vanchor
-    visible_anchor ill illm interlanguage_link interlanguage_link_multi nihongo flag flagcountry flagu val circa c. lang-
-    as_of linktext not_a_typo proper_name sic w wp 仮リンク
+    visible_anchor ill illm interlanguage_link interlanguage_link_multi nihongo flag flagcountry flagu val circa c.
+    lang- as_of linktext not_a_typo proper_name sic w wp 仮リンク
 """
 SHOWING_LAST = "lang langx transl transliteration script resize color colour langue"
 MEASURES = "convert cvt unité nombre"
@@ -88,9 +88,10 @@ INFOBOXES = {
 # Templates that do an infobox's job under another name.
 OTHER_BOXES = {"person": "persondata|personendaten|bio", "other": "(?:automatic )?taxobox|speciesbox|chembox|drugbox"}
 CATEGORIES = {
-    "person": r"living people|.*\d.* (?:births|deaths)|(?:geboren|gestorben|naissance en|décès en) .*\d|\d+年[生没]|存命人物",
+    "person": r"living people|.*\d.* (?:births|deaths)|(?:geboren|gestorben|naissance en|décès en) .*\d"
+    r"|\d+年[生没]|存命人物",
     "organisation": r"(?:.*(?:companies|organi[sz]ations|clubs|groups|parties|institutions|teams)) established in .*",
-    "place": r"(?:populated (?:coastal )?places|cities|towns|villages|municipalities|communes) (?:in|of|established) .*",
+    "place": r"(?:populated .*places|cities|towns|villages|municipalities|communes) (?:in|of|established) .*",
     "work": r"\d{4} (?:films|albums|songs|singles|novels|books|video games|.*television series debuts)",
     "event": r"conflicts in \d+|battles (?:of|involving) .*|\d{4} elections.*",
 }

@@ -26,7 +26,7 @@ CURSOR = np.dtype(
         ("outside_link", np.int64),  # whether the next "]" closes one
     ]
 )
-SPACE = np.int64(ord(" "))
+SPACE: Any = np.int64(ord(" "))
 _LONGEST_TITLE = 255  # bytes; MediaWiki's limit
 _LONGEST_ENTITY = 32
 _NOT_IN_TITLES = np.isin(np.arange(128), list(b"<>[]{}|\n"))
@@ -54,7 +54,7 @@ def _encode(buffer: Array, at: int, point: int) -> int:
 
 @helper
 def _is_space(point: int) -> bool:
-    return point <= SPACE or point == 0xA0 or 0x2000 <= point <= 0x200A or point == 0x202F or point == 0x3000
+    return point <= ord(" ") or point == 0xA0 or 0x2000 <= point <= 0x200A or point == 0x202F or point == 0x3000
 
 
 @helper
@@ -108,7 +108,7 @@ def take_back(text: Array, cursor: Any, punctuation: bool) -> None:
 @helper
 def end_paragraph(text: Array, cursor: Any) -> None:
     cursor.bold = -1
-    take_back(text, cursor, np.bool_(False))
+    take_back(text, cursor, punctuation=False)
     if not cursor.prose and cursor.fixed == cursor.paragraph:
         cursor.text = cursor.paragraph
     elif cursor.text > cursor.paragraph:
