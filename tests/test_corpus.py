@@ -12,7 +12,7 @@ from commands import PROGRAM, records, run, small_kb, write_records
 import linkwright
 from linkwright.workflows import corpus
 
-posix = pytest.mark.skipif(sys.platform == "win32", reason="sends POSIX signals")
+posix = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals and devices")
 # Dies without warning just before or after the third part is committed.
 KILLED = """
 import os, sys
@@ -108,3 +108,11 @@ def test_ctrl_c_and_a_closed_pipe_end_it_quietly(stop):
             process.stdout.read()
         process.stdout.close()
         assert (process.stderr.read().strip(), process.wait()) == (b"", 130 if stop == "interrupt" else 141)
+
+
+@posix
+def test_a_redirected_stream_is_not_replaced():
+    with Path("log").open("a+") as log:
+        print("before", file=log, flush=True)
+        run("link", "in.jsonl", "--out", f"/dev/fd/{log.fileno()}")
+    assert Path("log").read_text() == "before\n" + run("link", "in.jsonl").stdout

@@ -102,12 +102,18 @@ def test_given_spans_are_checked(read):
         ("q.txt", "total recall\r\n\r\ntext\n", [("1", "total recall"), ("3", "text")]),
         ("q.tsv", 'T-1\t"total recall\nT-2\tquery\n', [("T-1", '"total recall'), ("T-2", "query")]),
         ("q.tsv", "qid\tquery\nT-1\toslo\n", [("T-1", "oslo")]),
+        ("q.tsv", '"T-1"\t"a ""b"""\nT-2\toslo\tremark\nT-3\t\n', [("T-1", 'a "b"'), ("T-2", "oslo"), ("T-3", "")]),
         ("q.jsonl", '{"id": 7, "query": "oslo"}', [(7, "oslo")]),
     ],
 )
 def test_queries(read, name, content, expected):
     documents, problems = read(name, content, queries=True)
     assert ([document[:2] for document in documents], problems) == (expected, [])
+
+
+def test_a_title_above_queries_with_ids_is_no_query(read):
+    documents, [problem] = read("q.tsv", "Report\nT-1\toslo\nT-2\tespoo\n", queries=True)
+    assert ([document.id for document in documents], problem[:14]) == (["T-1", "T-2"], "q.tsv, line 1:")
 
 
 def test_folders_are_read_in_order_without_hidden_files_or_the_output(tmp_path):

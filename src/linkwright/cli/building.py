@@ -13,6 +13,7 @@ from linkwright.cli import startup
 from linkwright.cli.messages import Progress, say
 from linkwright.cli.printing import print_parts
 from linkwright.errors import InputError
+from linkwright.results import LabelledDocument
 
 if TYPE_CHECKING:
     from linkwright.workflows.build import BuildReport
@@ -113,7 +114,8 @@ def train(
 
     if more_gold and not gold:
         raise InputError(f"{more_gold[0]}: name labelled files with --gold, and the KB with --kb")
-    folder, labelled = _own_kb(kb), []
+    folder = _own_kb(kb)
+    labelled: list[LabelledDocument] = []
     for path in (*(gold or ()), *(more_gold or ())):
         found = read_gold(path, documents=documents, queries=queries, freebase_ids=freebase_ids, encoding=encoding)
         if found.queries:

@@ -149,7 +149,7 @@ def _documents(options: Mapping[str, Any], out: Path | None, problems: Problems,
             other = "files" if files else "--given, which needs a file with spans" if given else "--keep"
             raise InputError(f"--text cannot go with {other}" + ("; put the whole text in quotes" if files else ""))
         return [Document(str(number), checked_text(text)) for number, text in enumerate(texts, 1)]
-    if not files and sys.stdin.isatty():
+    if not files and (not sys.stdin or sys.stdin.isatty()):
         raise InputError('nothing to link; name a file, or try --text "Nokia left Espoo."')
     columns = options["text_column"], options["id_column"]
     reading = InputOptions(options["input_format"], *columns, keep, options["encoding"], given, queries, problems)

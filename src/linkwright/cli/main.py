@@ -1,6 +1,7 @@
 """The `linkwright` command. Each command imports what it needs as it runs, since start-up is most of a short run."""
 
 import gc
+import io
 import os
 import sys
 from collections.abc import Callable
@@ -16,6 +17,8 @@ _INTERRUPTED, _PIPE_CLOSED = 130, 141  # as a shell reports SIGINT and SIGPIPE
 def main() -> None:
     gc.disable()  # until `startup.finish`: imports make many objects and no garbage
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    if isinstance(sys.stdout.buffer, io.RawIOBase):  # under PYTHONUNBUFFERED, a full disk cuts a write short silently
+        sys.stdout = os.fdopen(sys.stdout.fileno(), "w", buffering=1, closefd=False)
     try:
         application()(prog_name="linkwright")
     except KeyboardInterrupt:

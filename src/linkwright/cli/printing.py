@@ -23,7 +23,7 @@ def print_json(value: object) -> None:
     import orjson
 
     def plain(other: Any) -> Any:
-        return other._asdict() if isinstance(other, tuple) else dict(other)
+        return other._asdict() if hasattr(other, "_asdict") else dict(other)
 
     options = orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE | orjson.OPT_SERIALIZE_NUMPY
     sys.stdout.buffer.write(orjson.dumps(value, plain, options))

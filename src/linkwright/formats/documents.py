@@ -155,8 +155,16 @@ def query_lines(
     stream: BufferedReader, name: str, options: InputOptions, id_prefix: str = ""
 ) -> Iterator[tuple[str, str]]:
     """The id and the text of each line, which is `id TAB text` or a query alone, named by its line number."""
-    for number, line in numbered_lines(stream, options.encoding, Reading(name, (), (), options.on_error)):
-        key, tab, text = line.partition("\t")
-        if not tab or not text or text.isspace():
+    reading = Reading(name, (), (), options.on_error)
+    first_lines = [line.strip() for line in opening(stream.peek(), options.encoding).splitlines() if line.strip()]
+    has_ids = 2 * sum("\t" in line for line in first_lines) > len(first_lines)
+    for number, line in numbered_lines(stream, options.encoding, reading):
+        key, text, *_ = (*line.split("\t"), "")
+        if has_ids and "\t" not in line:
+            reading.report(number, "expected an id, a tab and a query, as on the other lines")
+            continue
+        if not has_ids and not text.strip():
             key, text = "", key
+        if key.startswith('"') and key.endswith('"'):  # a spreadsheet has quoted every cell
+            key, text = key[1:-1], text.removeprefix('"').removesuffix('"').replace('""', '"')
         yield key.strip() or f"{id_prefix}{number}", text

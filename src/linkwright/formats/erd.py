@@ -4,7 +4,7 @@ import logging
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 from urllib.parse import unquote
 
 from linkwright.errors import InputError
@@ -79,13 +79,13 @@ def read_short_track(
     path: Path, queries: Mapping[str, str], encoding: str | None, on_error: OnError
 ) -> list[LabelledQuery]:
     """`queries` gives the text of each id, also of the queries that name nothing and so have no line."""
-    readings: dict[str, dict[str, set[str]]] = {key: defaultdict(set) for key in queries}
+    readings: dict[str, dict[int, set[str]]] = {key: defaultdict(set) for key in queries}
     reading = Reading(str(path), (), (), on_error)
     for line, cells in tab_rows(path, encoding, reading):
         if cells[0] not in queries:
             reading.report(line, f"no query has the id {cells[0][:60]!r}")
         elif len(cells) > 2 and cells[1].isdecimal():
-            readings[cells[0]][cells[1]].add(cells[2])
+            readings[cells[0]][int(cells[1])].add(cells[2])
         elif len(cells) > 1:
             reading.report(line, "expected a query's id, an interpretation's number and a Freebase id, between tabs")
     return _labelled(queries, readings)
@@ -104,5 +104,5 @@ def read_y_erd(path: Path, encoding: str | None, on_error: OnError) -> list[Labe
     return _labelled(queries, readings)
 
 
-def _labelled(queries: Mapping[str, str], readings: Mapping[str, Mapping[str, set[str]]]) -> list[LabelledQuery]:
+def _labelled(queries: Mapping[str, str], readings: Mapping[str, Mapping[Any, set[str]]]) -> list[LabelledQuery]:
     return [LabelledQuery(key, text, tuple(map(frozenset, readings[key].values()))) for key, text in queries.items()]

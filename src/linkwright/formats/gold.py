@@ -14,7 +14,7 @@ from linkwright.formats.erd import LabelledQuery
 from linkwright.formats.records import InputOptions, checked_span, file_text, opening
 from linkwright.formats.table_documents import listed_mentions
 from linkwright.results import Label, LabelledDocument
-from linkwright.tabular.cells import OnError, Reading, cell_text
+from linkwright.tabular.cells import NoHeaderError, OnError, Reading, cell_text
 from linkwright.tabular.rows import read_rows
 from linkwright.tabular.snapshot import read_snapshot
 from linkwright.tabular.streams import open_bytes
@@ -94,7 +94,10 @@ def _read(path: Path, folder: Path | None, queries: Path | None, options: InputO
         queries = _beside(queries, path, f"{stem}.queries.tsv", "--queries")
         texts = {str(query.id): query.text for query in Corpus([queries], replace(options, queries=True))}
         return Gold(queries=erd.read_short_track(path, texts, encoding, on_error))
-    return _own_gold(path, options)
+    try:
+        return _own_gold(path, options)
+    except NoHeaderError as error:
+        raise InputError(f"{error}. ERD's and TAC's files need tabs between their cells, and no quotes") from None
 
 
 def _beside(named: Path | None, gold: Path, usual_name: str, option: str) -> Path:

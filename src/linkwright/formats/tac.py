@@ -72,7 +72,7 @@ def read_key(path: Path, encoding: str | None, on_error: OnError) -> dict[str, K
     key, reading = {}, Reading(str(path), (), (), on_error)
     for line, cells in tab_rows(path, encoding, reading):
         cells = cells if len(cells) > 1 else cells[0].split()
-        if len(cells) < 2:
+        if len(cells) < 2 or not cells[1]:
             reading.report(line, "expected a query id, a tab, and an entity's id or NIL")
         elif cells[0] in key:
             reading.report(line, f"query {cells[0]} already has an answer")

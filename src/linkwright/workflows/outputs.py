@@ -14,14 +14,16 @@ from linkwright.errors import InputError
 
 # Spark, Arrow and DuckDB's globs pass over names that start so.
 STATE, SUCCESS, _LOCK = "_linkwright", "_SUCCESS", ".lock"
+# /dev/stdout may lead to a file, which the shell holds open and so must not be replaced.
+_OPEN_STREAMS = (Path("/dev"), Path("/dev/fd"), Path("/proc/self/fd"))
 _COMPRESSORS = {".gz": "gzip", ".bz2": "bz2", ".xz": "lzma"}
 
 
 @contextmanager
 def whole_file(path: Path) -> Iterator[IO[bytes]]:
     """The file takes its name only once it is complete. It is compressed if its name says so."""
-    if path.exists() and not path.is_file():  # a pipe or a device
-        with path.open("wb") as stream:
+    if path.parent in _OPEN_STREAMS or (path.exists() and not path.is_file()):
+        with path.open("ab") as stream:
             yield stream
         return
     target = path.resolve()
