@@ -49,6 +49,15 @@ helper = _decorator(boundscheck=True, _nrt=False, no_cpython_wrapper=True, force
 # Without checks, for loops that must vectorise and take no index from disk.
 unchecked_kernel = _decorator(cache=True, nogil=True, boundscheck=False)
 unchecked_helper = _decorator(boundscheck=False, _nrt=False, no_cpython_wrapper=True, forceinline=True)
+# The same, and sums may be reordered, which is what lets them run on vectors.
+vector_kernel = _decorator(cache=True, nogil=True, boundscheck=False, fastmath=True)
+vector_helper = _decorator(boundscheck=False, _nrt=False, no_cpython_wrapper=True, forceinline=True, fastmath=True)
+
+
+@helper
+def rough_log(value: float) -> float:
+    """The base-2 logarithm to within 0.09, read off the float's bits. It takes a tenth of the time."""
+    return float(np.float32(np.float32(value).view(np.int32)) * np.float32(2.0**-23) - np.float32(127))
 
 
 @intrinsic  # type: ignore[untyped-decorator]

@@ -84,7 +84,9 @@ def build(
     with _plain_errors(folder), _building(folder):
         _run(work, steps, _plan(readers, settings, work.site))
         draft = store.new_draft(folder, like=work.kb)
-        _seal(work, draft, readers, settings)
+        manifest = _seal(work, draft, readers, settings)
+        if train and work.counts["articles"]:
+            _train(work, draft, manifest)
         store.publish(folder, draft)
         shutil.rmtree(work.folder, ignore_errors=True)
     return BuildReport(folder, work.counts, work.notes)
@@ -174,7 +176,7 @@ def _measure(work: Workspace) -> None:
     _save(work.scratch(_ROWS), {name: size // schema.DTYPES[name].itemsize for name, size in sizes.items()})
 
 
-def _seal(work: Workspace, draft: Path, readers: Sequence[Source], settings: Mapping[str, Any]) -> None:
+def _seal(work: Workspace, draft: Path, readers: Sequence[Source], settings: Mapping[str, Any]) -> dict[str, Any]:
     rows = orjson.loads(work.scratch(_ROWS).read_bytes())
     leave_room(draft, rows)
     caps = {
@@ -195,4 +197,12 @@ def _seal(work: Workspace, draft: Path, readers: Sequence[Source], settings: Map
         for reader in readers
     ]
     manifest = {"linkwright": __version__, "site": work.site, "sources": sources, "settings": settings, "caps": caps}
-    store.seal(draft, {**manifest, "counts": work.counts, "rows": rows})
+    return store.seal(draft, {**manifest, "counts": work.counts, "rows": rows})
+
+
+def _train(work: Workspace, draft: Path, manifest: Mapping[str, Any]) -> None:
+    from linkwright.workflows.train import STEP, train_default
+
+    work.progress(STEP, 0, 1)
+    store.seal(draft, {**manifest, "models": {"default": train_default(draft, draft)}}, like=draft)
+    work.progress(STEP, 1, 1)

@@ -1,0 +1,79 @@
+"""Labelled pages cut and recased to look like what users bring: articles, posts, headlines and search queries."""
+
+import re
+from collections.abc import Callable, Iterator
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from linkwright.arrays import bounds_of, ranges
+from linkwright.kernels import Array
+from linkwright.learning.labelling import Labelled
+
+_SENTENCE_END = re.compile(r"(?<=[^\s.]{3}[.!?]) (?=\w)|\n+|(?<=。)")
+_WORD = re.compile(r"\w[\w'’.-]*\w|\w")
+_QUERY_WORDS = (1, 2, 2, 3, 3, 3, 4, 4, 5, 7)
+
+
+class Excerpts(NamedTuple):
+    labelled: Labelled
+    queries: bool = False
+    concepts: bool = False
+
+
+def excerpts(pages: Labelled, seed: int) -> Iterator[Excerpts]:
+    random = np.random.default_rng(seed)
+    whole = np.column_stack((pages.bounds[:-1], pages.bounds[1:]))
+    cuts = np.union1d(pages.bounds, [found.end() for found in _SENTENCE_END.finditer(pages.text)]).astype(np.int64)
+    sentences = np.column_stack((cuts[:-1], cuts[1:]))
+    few = np.array(list(pairwise(np.union1d(pages.bounds, cuts[::4]))))
+
+    def some(pieces: Array, share: float, recase: Callable[[str], str] = str) -> Labelled:
+        return _cut(pages, pieces[random.random(len(pieces)) < share], recase)
+
+    yield Excerpts(some(whole, 0.6))
+    yield Excerpts(some(few, 0.3))
+    yield Excerpts(some(sentences, 0.35))
+    yield Excerpts(some(few, 0.04), concepts=True)
+    yield Excerpts(some(whole, 0.06, str.lower))
+    yield Excerpts(some(sentences, 0.08, str.lower))
+    yield Excerpts(some(sentences, 0.02, str.upper))
+    yield Excerpts(some(sentences, 0.03, _as_headline))
+    phrases = _phrases(pages, sentences[random.random(len(sentences)) < 0.3], random)
+    yield Excerpts(some(phrases, 0.6, str.lower), queries=True)
+    yield Excerpts(some(phrases, 0.05), queries=True)
+
+
+def _as_headline(text: str) -> str:
+    return re.sub(r"\b\w{4,}", lambda word: word[0][0].upper() + word[0][1:], text)
+
+
+def _phrases(pages: Labelled, sentences: Array, random: np.random.Generator) -> Array:
+    """A few words at a time, never cut inside a mention."""
+    inside = np.zeros(len(pages.text) + 1, np.bool_)
+    sure = pages.labels[pages.labels["chance"] > 0.5]
+    inside[ranges(sure["start"] + 1, sure["end"] - sure["start"] - 1)] = True
+    pieces = []
+    lengths = iter(random.choice(_QUERY_WORDS, len(pages.text) // 2 + len(sentences) + 1).tolist())
+    for begin, end in sentences.tolist():
+        start, left = -1, next(lengths)
+        for word in _WORD.finditer(pages.text, begin, end):
+            start, left = word.start() if start < 0 else start, left - 1
+            if left <= 0 and not inside[word.end()]:
+                pieces.append((start, word.end()))
+                start, left = -1, next(lengths)
+    return np.array(pieces, np.int64).reshape(-1, 2)
+
+
+def _cut(pages: Labelled, pieces: Array, recase: Callable[[str], str]) -> Labelled:
+    starts, ends = pieces.T
+    bounds = bounds_of(ends - starts)
+    firsts = np.searchsorted(pages.labels["start"], starts)
+    counts = np.maximum(np.searchsorted(pages.labels["end"], ends, "right") - firsts, 0)
+    labels = pages.labels[ranges(firsts, counts)]
+    for side in ("start", "end"):
+        labels[side] += np.repeat(bounds[:-1] - starts, counts)
+    texts = (pages.text[start:end] for start, end in pieces.tolist())
+    # A few letters change their length with their case, which would move the labels.
+    return Labelled("".join(new if len(new := recase(text)) == len(text) else text for text in texts), bounds, labels)

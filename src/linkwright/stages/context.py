@@ -1,0 +1,151 @@
+"""How well each entity of a passage fits it: its ties to the other entities, and its words among the passage's."""
+
+from typing import Any
+
+import numpy as np
+
+from linkwright.kb.schema import COUNT_MASK, COUNTS, ITEM_SHIFT, OWN_PAGE, STOP_WORD, Arrays
+from linkwright.kernels import Array, helper, prefetch, rough_log, tight_kernel
+from linkwright.stages.batch import COVERED, GIVEN, Batch
+from linkwright.stages.graph import Graph, prefetch_lists
+from linkwright.stages.spotting import capital_link_rate, link_rate
+from linkwright.text.keys import IN_LOWER
+
+# An entity votes with the chance that it is meant at its likeliest spot, the voter, judged by priors alone.
+FIT = np.dtype(
+    [(name, np.int32) for name in ("name", "first", "last")]
+    + [
+        (name, np.float32)
+        for name in (
+            "vote",
+            "other_vote",  # its best from another name
+            "fame",
+            "ties",
+            "affinity",
+            "best_affinity",
+            "near_affinity",
+            "page_ties",
+            "words",
+            "word_count",
+            "title_share",
+            "bracket_share",
+        )
+    ]
+)
+_WORD_SLOTS = 1 << 16
+_LINKS_PER_PAGE = 80
+_SURE_LINK_RATE = 0.5
+_DOUBT = 0.15  # for a name inside a longer one, or one that is probably short for another
+_NEAR_TOKENS = 8.0
+_RAREST = 15.0  # the base-2 logarithm of the rank of a word that is not among the common ones
+
+
+def weigh_context(batch: Batch) -> Batch:
+    graph: Graph = batch.passed["graph"]
+    fits, company = np.zeros(len(graph.entities), FIT), np.zeros(len(graph.passages), np.float32)
+    kb = batch.kb.arrays
+    _vote(kb, batch.spots, batch.candidates, fits)
+    _read_words(kb, batch.tokens.rows, graph, np.zeros(_WORD_SLOTS, np.uint8), fits)
+    _tie(graph, np.log2(_LINKS_PER_PAGE * batch.kb.pages), fits, company)
+    batch.passed["fits"], batch.passed["company"] = fits, company
+    return batch
+
+
+@helper
+def is_apart(fit: Any, name: int, first: int, last: int) -> bool:
+    """Rivals for one name, or for one place in the text, are no evidence for each other."""
+    return bool((fit["name"] != name) & ((fit["last"] <= first) | (fit["first"] >= last)))
+
+
+@helper
+def name_of(spot: Any) -> int:
+    return int(spot["name"] or spot["variant"] or -1 - spot["antecedent"])
+
+
+@tight_kernel
+def _vote(kb: Arrays, spots: Array, candidates: Array, fits: Array) -> None:
+    for at in range(len(spots)):
+        prefetch(kb.names, spots[min(at + 8, len(spots) - 1)]["name"])
+        spot = spots[at]
+        name = kb.names[spot["name"] or spot["variant"]]
+        rate = link_rate(name) if spot["form"] == IN_LOWER else capital_link_rate(name)
+        chance = 1.0 if spot["flags"] & GIVEN else min(rate / _SURE_LINK_RATE, 1.0)
+        chance *= _DOUBT if spot["flags"] & COVERED or spot["antecedent"] >= 0 else 1.0
+        for place in range(spot["candidates"], spot["candidates"] + spot["count"]):
+            candidate = candidates[place]
+            fit, vote = fits[candidate["node"]], chance * max(candidate["prior"], candidate["varied"]) + 1e-6
+            if is_apart(fit, name_of(spot), spot["first"], spot["last"]):
+                fit["other_vote"] = max(fit["other_vote"], min(vote, fit["vote"]))
+            if np.float32(vote) > fit["vote"]:
+                fit["vote"], fit["name"], fit["first"], fit["last"] = vote, name_of(spot), spot["first"], spot["last"]
+
+
+@helper
+def _word_slot(word: int) -> int:
+    return word * 0x9E3779B1 >> 16 & _WORD_SLOTS - 1
+
+
+@helper
+def _share_present(lists: Array, start: int, length: int, rarities: Array) -> float:
+    present = 0
+    for at in range(start, start + length):
+        present += rarities[_word_slot(np.int64(lists[at]))] > 0
+    return present / max(length, 1)
+
+
+@tight_kernel
+def _read_words(kb: Arrays, tokens: Array, graph: Graph, rarities: Array, fits: Array) -> None:
+    """`rarities` holds the passage's words, hashed. A mention's own words are left out while its entity is read."""
+    for place in range(len(graph.passages) - 1):
+        passage = graph.passages[place]
+        for at in range(passage["first"], passage["last"]):
+            token = tokens[at]
+            rarity = rough_log(token["common"] + 2.0) if token["common"] else _RAREST
+            rarities[_word_slot(token["word"])] = 4 * max(rarity - 4, 1) * (token["flags"] & STOP_WORD == 0)
+        rarities[_word_slot(0)] = 0
+        for node in range(passage["nodes"], graph.passages[place + 1]["nodes"]):
+            prefetch_lists(kb, graph.entities, node)
+            entity, fit = kb.entities[graph.entities[node]], fits[node]
+            start, titled, bracketed = entity["lists"], entity["title_words"], entity["bracket_words"]
+            fit["fame"] = rough_log(entity["links"] + 2.0)
+            fit["title_share"] = _share_present(kb.lists, start, titled, rarities)
+            fit["bracket_share"] = _share_present(kb.lists, start + titled, bracketed, rarities)
+            for at in range(fit["first"], fit["last"]):
+                rarities[_word_slot(tokens[at]["word"])] |= 128
+            items = kb.lists[start + titled + bracketed + entity["neighbours"] :][: entity["telling_words"]]
+            total = count = 0
+            for at in range(len(items)):
+                item = np.int64(items[at])
+                rarity = np.int64(rarities[_word_slot(item >> ITEM_SHIFT)])
+                rarity *= (rarity < 128) & (item & (COUNT_MASK | OWN_PAGE) != 0)
+                total, count = total + rarity * (2 + min(item & COUNT_MASK, 6)), count + (rarity > 0)
+            fit["words"], fit["word_count"] = total / 128, count
+            for at in range(fit["first"], fit["last"]):
+                rarities[_word_slot(tokens[at]["word"])] &= 127
+        for at in range(passage["first"], passage["last"]):
+            rarities[_word_slot(tokens[at]["word"])] = 0
+
+
+@helper
+def _receive(fit: Any, vote: float, affinity: float, nearness: float, page_link: bool) -> None:
+    fit["ties"] += vote
+    fit["affinity"] += vote * affinity
+    fit["best_affinity"] = max(fit["best_affinity"], vote * affinity)
+    fit["near_affinity"] += vote * affinity * nearness
+    fit["page_ties"] += vote * page_link
+
+
+@tight_kernel
+def _tie(graph: Graph, all_links: float, fits: Array, company: Array) -> None:
+    for place in range(len(graph.passages) - 1):
+        for node in range(graph.passages[place]["nodes"], graph.passages[place + 1]["nodes"]):
+            company[place] += fits[node]["vote"]
+    for edge in graph.edges:
+        one, other = fits[edge["one"]], fits[edge["other"]]
+        if is_apart(one, other["name"], other["first"], other["last"]):
+            # How much more often the two meet than their fame explains.
+            surprise = rough_log(COUNTS[edge["count"]] + edge["page_link"]) + all_links - one["fame"] - other["fame"]
+            affinity = max(surprise, 0.5) / 10
+            nearness = _NEAR_TOKENS / (_NEAR_TOKENS + abs(one["first"] - other["first"]))
+            _receive(one, other["vote"], affinity, nearness, edge["page_link"])
+            _receive(other, one["vote"], affinity, nearness, edge["page_link"])
