@@ -16,9 +16,9 @@ import psutil
 
 SHORT_WORDS, DOCUMENT_WORDS, CLIENTS = 15, 500, 128
 HUGE_CHARACTERS = 5_000_000
-DEFAULT_TEXT = """Nokia, once the largest maker of mobile phones, is based in Espoo, a short drive from Helsinki. It sold
-that business to Microsoft after Apple and Google had taken the market. The same year, Angela Merkel met Barack Obama in
-Berlin to talk about trade between the European Union and the United States, and prices rose in London and Tokyo. Few
+DEFAULT_TEXT = """Nokia, once the largest maker of mobile phones, is based in Espoo, a short drive from Helsinki. It
+sold that arm to Microsoft after Apple and Google had taken the market. The same year, Angela Merkel met Barack Obama
+in Berlin to talk about trade between the European Union and the United States. Prices rose in London and Tokyo. Few
 people noticed, since Brazil was getting ready for the World Cup and the papers wrote of little else. Michael Jordan,
 who won six titles with the Chicago Bulls, watched a game in Paris and then flew home to North Carolina by way of New
 York, where it had been raining for a week and the trains were late again."""

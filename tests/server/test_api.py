@@ -1,11 +1,16 @@
 import dataclasses
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 import schemathesis
-from hypothesis import HealthCheck, settings
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
 from live_server import TEXT
+from schemathesis import GenerationMode
 from schemathesis.checks import not_a_server_error
 from schemathesis.specs.openapi.checks import response_schema_conformance
+
+LINKING = ("/api/link", "/api/link/batch", "/api/interpret", "/api/explain")
 
 
 def ids(mentions):
@@ -42,6 +47,13 @@ def test_a_batch_equals_its_documents_alone(client):
     assert post(client, "link/batch", documents=[]) == {"documents": []}
     (given,) = post(client, "link/batch", documents=[{"text": "Oslo, Norway", "spans": [[6, 12]]}])["documents"]
     assert ids(given["mentions"]) == ["norway"]
+
+
+def test_requests_that_arrive_together_get_their_own_answers(client):
+    texts = ["\r\u2028 " * shift + "Oslo" for shift in range(100)]
+    with ThreadPoolExecutor(20) as pool:
+        replies = list(pool.map(lambda text: post(client, "link", text=text), texts))
+    assert [[mention["end"] for mention in reply["mentions"]] for reply in replies] == [[len(text)] for text in texts]
 
 
 def test_interpret_and_explain(client):
@@ -85,12 +97,12 @@ def test_a_bad_request_is_told_the_cause(client, path, body, cause):
     assert cause in response.json()["error"]
 
 
-@pytest.fixture(scope="module")
-def api_schema(client):
-    return schemathesis.openapi.from_url(str(client.base_url.join("/openapi.json")))
+def test_generated_requests_get_no_server_error(client):
+    schema = schemathesis.openapi.from_url(str(client.base_url.join("/openapi.json")))
 
+    @settings(max_examples=120, derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck))
+    @given(st.one_of([schema[path]["POST"].as_strategy(mode) for path in LINKING for mode in GenerationMode]))
+    def check(case):
+        case.call_and_validate(checks=[not_a_server_error, response_schema_conformance], timeout=120)
 
-@schemathesis.pytest.from_fixture("api_schema").parametrize()
-@settings(max_examples=15, derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck))
-def test_generated_requests_get_no_server_error(case):
-    case.call_and_validate(checks=[not_a_server_error, response_schema_conformance], timeout=120)
+    check()

@@ -17,7 +17,7 @@ NIF = """@prefix nif: <http://persistence.uni-leipzig.org/nlp2rdf/ontologies/nif
 <http://example.org/1#char=0,22> a nif:Context ; nif:isString "🙂 Oslo, Norway \\"Qwxz\\"" .
 """
 NIF_MENTIONS = """
-<http://example.org/1#char=2,6> nif:beginIndex 2 ; nif:endIndex 6 ; nif:referenceContext <http://example.org/1#char=0,22> .
+<http://example.org/1#a> nif:beginIndex 2 ; nif:endIndex 6 ; nif:referenceContext <http://example.org/1#char=0,22> .
 <http://example.org/1#m> nif:beginIndex 16 ; nif:endIndex 20 ; nif:referenceContext <http://example.org/1#char=0,22> .
 """
 

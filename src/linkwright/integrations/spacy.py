@@ -1,11 +1,12 @@
 """The spaCy component: `nlp.add_pipe("linkwright", config={"kb": ...})`."""
 
 from collections.abc import Iterable, Iterator
+from itertools import islice
 from typing import TYPE_CHECKING, Any
 
 from spacy.language import Language
 from spacy.tokens import Doc, Span
-from spacy.util import filter_spans, minibatch
+from spacy.util import filter_spans
 
 from linkwright.results import Entity, Mention
 
@@ -27,7 +28,8 @@ class LinkerComponent:
         return next(self.pipe([doc]))
 
     def pipe(self, docs: Iterable[Doc], *, batch_size: int = 256) -> Iterator[Doc]:
-        for batch in minibatch(docs, batch_size):
+        remaining = iter(docs)
+        while batch := list(islice(remaining, batch_size)):
             given: list[Doc] = []
             blank: list[Doc] = []
             for doc in batch:

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import tarfile
 import tempfile
 import weakref
 from collections.abc import Iterator, Sequence
@@ -47,15 +48,14 @@ def link(
 
     linker = Linker(kb, **options)  # bad options fail here, and not in every task
     found = linker.link_arrow(pa.array([], pa.string())).drop_columns("document").schema
-    # As in the command line's tables, an input's "title" becomes "document_title".
-    names = [f"document_{name}" if name.lower() in found.names else name for name in kept]
-    column = lambda name: df["`" + name.replace("`", "``") + "`"]  # noqa: E731
-    inputs = df.select(*(column(old).alias(new) for old, new in zip(kept, names, strict=True)), column(text_column))
+    # mapInArrow trips over a dot in a column's name, so the input travels under numbers.
+    quoted = ["`" + name.replace("`", "``") + "`" for name in (*kept, text_column)]
+    inputs = df.select(*quoted).toDF(*(f"_{place}" for place in range(len(quoted))))
     schema = sql.types.StructType([*inputs.schema.fields[:-1], *from_arrow_schema(found).fields])
-
     place = _ship(df.sparkSession, linker) if ship else str(linker.kb.folder.resolve())
-    settings = _plain(linker.options)
-    return inputs.mapInArrow(partial(_link_batches, place, linker.manifest["id"], settings), schema)
+    linked = inputs.mapInArrow(partial(_link_batches, place, linker.manifest["id"], _plain(linker.options)), schema)
+    # As in the command line's tables, an input's "title" becomes "document_title".
+    return linked.toDF(*(f"document_{name}" if name.lower() in found.names else name for name in kept), *found.names)
 
 
 def _plain(options: Any) -> bytes:
@@ -69,8 +69,6 @@ def _ship(session: "SparkSession", linker: Linker) -> str:
     """Send the open generation, without the pages that only training reads. Gives its name on the executors."""
     context, name = session.sparkContext, f"linkwright-{linker.manifest['id']}"
     if (context.applicationId, name) not in _shipped:
-        import tarfile
-
         folder = Path(tempfile.mkdtemp(prefix="linkwright-"))
         weakref.finalize(context, shutil.rmtree, folder, ignore_errors=True)  # executors may join at any time
         generation = linker.kb.generation

@@ -13,12 +13,14 @@ from starlette.responses import Response
 from linkwright.errors import InputError
 from linkwright.results import Entity, MentionEvidence
 from linkwright.server import limits, schemas
-from linkwright.server.exchange import json_response, parse_json, run
+from linkwright.server.exchange import SMALL_BYTES, json_response, parse_json, run
+from linkwright.server.gathering import Gatherer
 from linkwright.server.service import Service
 
 
 def api_router(service: Service) -> APIRouter:
     router, linker = APIRouter(prefix="/api", tags=["JSON API"]), service.linker
+    gatherer = Gatherer(linker)
 
     class LinkingRoute(APIRoute):
         """Parses the body in one step and picks its thread. FastAPI's general way takes longer than linking."""
@@ -31,7 +33,10 @@ def api_router(service: Service) -> APIRouter:
                 asked = await run(len(body), lambda: parse_json(shape, body))
                 if asked.pipeline == service.pipeline:
                     asked.pipeline = None
-                slow = service.is_slow(asked.pipeline) or answer is explain
+                # Other options may have to load a pipeline or a kernel first.
+                slow = not service.is_quick or bool(asked.overrides()) or answer is explain
+                if answer is link and not slow and asked.spans is None and len(body) <= SMALL_BYTES:
+                    return json_response(await gatherer.link(asked.text))
                 return json_response(await run(len(body), lambda: answer(asked), slow=slow))
 
             return handle

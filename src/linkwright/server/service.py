@@ -6,6 +6,7 @@ from linkwright.linker import Linker
 from linkwright.pipelines import PIPELINES
 from linkwright.results import Entity
 
+# These link a short text in well under a millisecond, so they may run on the event loop.
 _QUICK_PIPELINES = ("default", "prior", "seznam")
 
 
@@ -16,7 +17,7 @@ class Service:
         pipeline = linker.options["pipeline"]
         self.pipeline = pipeline if isinstance(pipeline, str) else "custom"
         self.pipelines = list(dict.fromkeys((*PIPELINES, self.pipeline)))
-        self._is_quick = self.pipeline in _QUICK_PIPELINES and not linker.options.get("ner")
+        self.is_quick = self.pipeline in _QUICK_PIPELINES and not linker.options.get("ner")
 
     @property
     def is_private(self) -> bool:
@@ -24,10 +25,6 @@ class Service:
         manifest = self.linker.manifest
         has_table = any(source["kind"] == "table" for source in manifest["sources"])
         return self.linker.path is not None and (has_table or bool(manifest.get("additions")))
-
-    def is_slow(self, pipeline: str | None) -> bool:
-        """Whether even a short text may take long: another pipeline loads on first use, and some run a model."""
-        return not self._is_quick or pipeline not in (None, self.pipeline)
 
     def entity(self, key: str) -> Entity:
         if entity := self.linker.entity(key):
