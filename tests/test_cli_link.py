@@ -146,6 +146,6 @@ def test_linking_a_text_loads_no_heavy_library():
     run("link", "--text", "In Espoo")
     command = [sys.executable, "-X", "importtime", "-m", "linkwright", "link", "--text", "In Espoo"]
     result = subprocess.run(command, capture_output=True, text=True, check=True)
-    loaded = {line.rpartition("|")[2].strip() for line in result.stderr.splitlines()}
+    loaded = {line.rpartition("|")[2].strip().partition(".")[0] for line in result.stderr.splitlines()}
     assert "numba" in loaded
     assert loaded.isdisjoint({"pyarrow", "duckdb", "rich", "lxml", "httpx", "pyoxigraph", "sklearn", "wordfreq"})

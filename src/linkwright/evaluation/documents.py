@@ -154,6 +154,6 @@ def _curve(wanted: Sequence[set[Label]], found: Sequence[Sequence[Mention]]) -> 
     marks = [(s, link in gold) for gold, ms in zip(wanted, found, strict=True) for link, s in _scored(ms).items()]
     total, points = sum(map(len, wanted)), []
     for threshold in THRESHOLDS:
-        kept = [right for score, right in marks if score >= threshold]
-        points.append(CurvePoint(threshold, *scores.precision_recall_f(sum(kept), len(kept), total)))
+        if kept := [right for score, right in marks if score >= threshold]:  # no links have no precision
+            points.append(CurvePoint(threshold, *scores.precision_recall_f(sum(kept), len(kept), total)))
     return points
