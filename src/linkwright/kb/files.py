@@ -35,12 +35,14 @@ def save_array(folder: Path, name: str, rows: Array) -> None:
         file.write(rows.data)
 
 
-def map_array(folder: Path, name: str) -> Array:
-    with array_path(folder, name).open("rb") as file:
+def map_file(path: Path, dtype: Any) -> Array:
+    with path.open("rb") as file:
         size = file.seek(0, 2)
-        return np.frombuffer(
-            mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_COPY) if size else bytearray(), DTYPES[name]
-        )
+        return np.frombuffer(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_COPY) if size else bytearray(), dtype)
+
+
+def map_array(folder: Path, name: str) -> Array:
+    return map_file(array_path(folder, name), DTYPES[name])
 
 
 def leave_room(folder: Path, rows: Mapping[str, int]) -> None:
