@@ -51,6 +51,7 @@ PAGES = {
 REDIRECTS = {
     "USA": "United States",
     "Obama": "Barack Obama",
+    "Schwarzenegger": "Arnold Schwarzenegger",
     "Obama family": "Family of Barack Obama",
     "Series 60": "S60 (software platform)",
     "3 Series": "BMW 3 Series",

@@ -5,9 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from linkwright.kb.schema import Arrays
-from linkwright.kernels import Array, tight_kernel
+from linkwright.kernels import Array, prefetch, tight_kernel
 from linkwright.stages.batch import Batch
 from linkwright.stages.candidates import name_weight, sense_weight
+
+_AHEAD = 8
 
 
 def weigh(batch: Batch, name: str, factors: Array) -> Batch:
@@ -27,14 +29,14 @@ def weigh_by_mention_probability(batch: Batch) -> Batch:
 class WeighByEntityProbability:
     """The entity's share of the links that have the mention as their anchor.
 
-    `smoothing` of the probability is spread evenly over the candidates, so one that only tracing knows of can win.
+    A traced candidate is given `traced_links` more, so that it can win a name that few links have.
     """
 
-    smoothing: float = 0.2
+    traced_links: float = 20.0
 
     def __call__(self, batch: Batch) -> Batch:
         probabilities = np.empty(len(batch.candidates), np.float32)
-        _shares(batch.kb.arrays, batch.spots, batch.candidates, float(self.smoothing), probabilities)
+        _shares(batch.kb.arrays, batch.spots, batch.candidates, float(self.traced_links), probabilities)
         return weigh(batch, "entity_probability", probabilities)
 
 
@@ -45,13 +47,21 @@ def bound_scores(batch: Batch) -> Batch:
 
 
 @tight_kernel
-def _shares(kb: Arrays, spots: Array, candidates: Array, smoothing: float, probabilities: Array) -> None:
-    for at in range(len(candidates)):
-        candidate = candidates[at]
-        spot, share = spots[candidate["spot"]], np.float64(candidate["prior"])
-        if candidate["sense"] < 0:  # the mention is not its label, but may be an anchor of links to it
-            name = kb.names[spot["name"]]
-            for place in range(name["senses"], name["senses"] + name["sense_count"]):
-                if kb.senses[place]["entity"] == candidate["entity"] and kb.senses[place]["sources"]:
-                    share = sense_weight(kb.senses[place]) / name_weight(kb, name)
-        probabilities[at] = (1 - smoothing) * share + smoothing / spot["count"]
+def _shares(kb: Arrays, spots: Array, candidates: Array, traced_links: float, probabilities: Array) -> None:
+    for number in range(len(spots)):
+        prefetch(kb.names, spots[min(number + 2 * _AHEAD, len(spots) - 1)]["name"])
+        prefetch(kb.senses, kb.names[spots[min(number + _AHEAD, len(spots) - 1)]["name"]]["senses"])
+        spot = spots[number]
+        name, begin, end = kb.names[spot["name"]], spot["candidates"], spot["candidates"] + spot["count"]
+        total = anchors = name_weight(kb, name)
+        for at in range(begin, end):
+            candidate = candidates[at]
+            links = candidate["prior"] * anchors
+            if candidate["sense"] < 0:  # the mention is not its label, but may be an anchor of links to it
+                for place in range(name["senses"], name["senses"] + name["sense_count"]):
+                    if kb.senses[place]["entity"] == candidate["entity"] and kb.senses[place]["sources"]:
+                        links = sense_weight(kb.senses[place])
+            probabilities[at] = links + traced_links * candidate["inherited"]
+            total += traced_links * candidate["inherited"]
+        for at in range(begin, end if total > 0 else begin):
+            probabilities[at] /= total

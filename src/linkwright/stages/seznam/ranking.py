@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from linkwright.errors import InputError
 from linkwright.kernels import Array, unchecked_helper, unchecked_kernel
 from linkwright.stages.batch import Batch
 from linkwright.stages.seznam.windows import Graphs, graphs_of
@@ -19,6 +20,10 @@ class PageRank:
     damping: float = 0.85
     iterations: int = 10
 
+    def __post_init__(self) -> None:
+        if not 0 <= self.damping <= 1:
+            raise InputError(f"damping must be from 0 to 1, not {self.damping!r}")
+
     def __call__(self, batch: Batch) -> Batch:
         emitted, damping = batch.candidates["score"].copy(), np.float32(self.damping)
         ranks = graphs_of(batch).mean(lambda graphs, sums: add_ranks(graphs, emitted, damping, self.iterations, sums))
@@ -32,7 +37,7 @@ class PageRank:
 class WeighByCurvature:
     """Multiplies a score by 1 + `weight` times the share of the pairs of its node's neighbours that are joined."""
 
-    weight: float = 0.5
+    weight: float = 0.25
 
     def __call__(self, batch: Batch) -> Batch:
         curvatures = graphs_of(batch).mean(add_curvatures)

@@ -46,7 +46,7 @@ def trace_mentions(batch: Batch) -> Batch:
 
 @dataclass(frozen=True)
 class BoostTraced:
-    boost: float = 2.0
+    boost: float = 1.5
 
     def __call__(self, batch: Batch) -> Batch:
         traced = batch.candidates["inherited"]
