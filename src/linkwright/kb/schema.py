@@ -54,7 +54,7 @@ NAME = np.dtype(
     align=True,
 )
 STOP_WORD, DATE_WORD, COMPANY_SUFFIX, HONORIFIC, REGION, ENDS_POSSESSIVE = (1 << bit for bit in range(6))
-CONTINUES, MISSPELT = 1 << 6, 1 << 7  # on tokens only: a longer name starts so; the key is a corrected one
+CONTINUES = 1 << 6  # on tokens only: a longer name starts so
 
 # A name's senses lie together, the most linked first. One with no sources has been removed.
 SENSE = np.dtype(

@@ -36,7 +36,7 @@ def held_out(generation: Path, seed: int, most_pages: int = PAGES) -> tuple[Know
 
 
 def examples_from(view: KnowledgeBase, pages: Labelled, seed: int) -> Examples:
-    kinds: list[Excerpts] = list(excerpts(pages, seed))
+    kinds: list[Excerpts] = list(excerpts(pages, view, seed))
     return joined(
         [*(examples_of(view, kind) for kind in kinds), *(examples_of(view, kind, True) for kind in kinds[:3])]
     )

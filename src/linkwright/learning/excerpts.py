@@ -8,8 +8,10 @@ from typing import NamedTuple
 import numpy as np
 
 from linkwright.arrays import bounds_of, ranges
+from linkwright.kb.knowledge_base import KnowledgeBase
 from linkwright.kernels import Array
 from linkwright.learning.labelling import Labelled
+from linkwright.learning.rewriting import rewritten
 
 _SENTENCE_END = re.compile(r"(?<=[^\s.]{3}[.!?]) (?=\w)|\n+|(?<=。)")
 _WORD = re.compile(r"\w[\w'’.-]*\w|\w")
@@ -22,26 +24,26 @@ class Excerpts(NamedTuple):
     concepts: bool = False
 
 
-def excerpts(pages: Labelled, seed: int) -> Iterator[Excerpts]:
+def excerpts(pages: Labelled, kb: KnowledgeBase, seed: int) -> Iterator[Excerpts]:
     random = np.random.default_rng(seed)
     whole = np.column_stack((pages.bounds[:-1], pages.bounds[1:]))
     cuts = np.union1d(pages.bounds, [found.end() for found in _SENTENCE_END.finditer(pages.text)]).astype(np.int64)
     sentences = np.column_stack((cuts[:-1], cuts[1:]))
     few = np.array(list(pairwise(np.union1d(pages.bounds, cuts[::4]))))
 
-    def some(pieces: Array, share: float, recase: Callable[[str], str] = str) -> Labelled:
-        return _cut(pages, pieces[random.random(len(pieces)) < share], recase)
+    def some(pieces: Array, share: float, recase: Callable[[str], str] = str, typos: bool = False) -> Labelled:
+        return _recased(rewritten(_cut(pages, pieces[random.random(len(pieces)) < share]), kb, random, typos), recase)
 
     yield Excerpts(some(whole, 0.6))
     yield Excerpts(some(few, 0.3))
-    yield Excerpts(some(sentences, 0.35))
+    yield Excerpts(some(sentences, 0.35, typos=True))
     yield Excerpts(some(few, 0.04), concepts=True)
     yield Excerpts(some(whole, 0.06, str.lower))
     yield Excerpts(some(sentences, 0.08, str.lower))
     yield Excerpts(some(sentences, 0.02, str.upper))
     yield Excerpts(some(sentences, 0.03, _as_headline))
     phrases = _phrases(pages, sentences[random.random(len(sentences)) < 0.3], random)
-    yield Excerpts(some(phrases, 0.6, str.lower), queries=True)
+    yield Excerpts(some(phrases, 0.6, str.lower, typos=True), queries=True)
     yield Excerpts(some(phrases, 0.05), queries=True)
 
 
@@ -66,7 +68,7 @@ def _phrases(pages: Labelled, sentences: Array, random: np.random.Generator) -> 
     return np.array(pieces, np.int64).reshape(-1, 2)
 
 
-def _cut(pages: Labelled, pieces: Array, recase: Callable[[str], str]) -> Labelled:
+def _cut(pages: Labelled, pieces: Array) -> Labelled:
     starts, ends = pieces.T
     bounds = bounds_of(ends - starts)
     firsts = np.searchsorted(pages.labels["start"], starts)
@@ -74,6 +76,10 @@ def _cut(pages: Labelled, pieces: Array, recase: Callable[[str], str]) -> Labell
     labels = pages.labels[ranges(firsts, counts)]
     for side in ("start", "end"):
         labels[side] += np.repeat(bounds[:-1] - starts, counts)
-    texts = (pages.text[start:end] for start, end in pieces.tolist())
+    return Labelled("".join(pages.text[start:end] for start, end in pieces.tolist()), bounds, labels)
+
+
+def _recased(pages: Labelled, recase: Callable[[str], str]) -> Labelled:
+    texts = (pages.text[start:end] for start, end in pairwise(pages.bounds.tolist()))
     # A few letters change their length with their case, which would move the labels.
-    return Labelled("".join(new if len(new := recase(text)) == len(text) else text for text in texts), bounds, labels)
+    return pages._replace(text="".join(new if len(new := recase(text)) == len(text) else text for text in texts))

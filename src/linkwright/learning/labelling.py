@@ -7,12 +7,13 @@ import numpy as np
 from linkwright.arrays import ranges
 from linkwright.indexing.columns import Pages
 from linkwright.kb.knowledge_base import KnowledgeBase
-from linkwright.kb.schema import PERSON
-from linkwright.kernels import Array
+from linkwright.kb.schema import PERSON, Arrays
+from linkwright.kernels import Array, tight_kernel
 from linkwright.pipelines.default import EVIDENCE
 from linkwright.stages.batch import ACRONYM, COVERED, ENDING, WHOLE_RUN, Batch, Settings
 from linkwright.stages.preparing import prepare
 from linkwright.stages.spot_features import spot_features
+from linkwright.stages.spotting import region_start
 from linkwright.text.keys import IN_LOWER, phrases
 
 NIL, UNKNOWN = -1, -2
@@ -23,7 +24,7 @@ LABEL = np.dtype(
 LONGEST_PAGE = 8_000  # characters of prose, so that no page outweighs the rest
 _LEAST_PRIOR = 0.05  # for a name to be taken for an entity that the page links elsewhere
 _OBVIOUS_LINK_RATE = 0.3  # a name that is linked this often is a mention even where it is not linked
-_UNKNOWN_NAME_CHANCE = 0.7
+_NAMELIKE_CHANCE, _MODIFIER_CHANCE = 0.7, 0.9
 
 
 class Labelled(NamedTuple):
@@ -48,6 +49,7 @@ def label_pages(view: KnowledgeBase, pages: Pages) -> Labelled:
     kept = (pages.link_ends <= ends[pages.link_pages]) & (lasts > firsts)
     kept[kept] = np.append(True, firsts[kept][1:] >= np.maximum.accumulate(lasts[kept])[:-1])[: kept.sum()]
     firsts, lasts, entities = firsts[kept], lasts[kept], pages.link_entities[kept]
+    _cut_regions(view.arrays, tokens, firsts, lasts, entities)
 
     meanings, chances = _infer(batch, pages, firsts, lasts, entities)
     taken = np.zeros(len(tokens), np.bool_)
@@ -55,7 +57,7 @@ def label_pages(view: KnowledgeBase, pages: Pages) -> Labelled:
     inferred = []
     lengths = spots["last"] - spots["first"]
     hopeful = np.flatnonzero(chances > 0.01)
-    for at in hopeful[np.lexsort((-chances[hopeful], -lengths[hopeful], chances[hopeful] < 0.5))].tolist():
+    for at in hopeful[np.lexsort((-lengths[hopeful], -np.round(chances[hopeful] * 4)))].tolist():
         place = slice(spots["first"][at], spots["last"][at])
         if not taken[place].any():
             taken[place] = True
@@ -67,6 +69,12 @@ def label_pages(view: KnowledgeBase, pages: Pages) -> Labelled:
     labels["chance"] = np.append(np.ones(len(firsts)), chances[inferred])
     labels["linked"][: len(firsts)] = True
     return Labelled("".join(texts), batch.text.bounds, np.sort(labels, order="start"))
+
+
+@tight_kernel
+def _cut_regions(kb: Arrays, tokens: Array, firsts: Array, lasts: Array, entities: Array) -> None:
+    for link in range(len(firsts)):
+        lasts[link] = region_start(kb, tokens, firsts[link], lasts[link], entities[link]) or lasts[link]
 
 
 def _infer(batch: Batch, pages: Pages, firsts: Array, lasts: Array, entities: Array) -> tuple[Array, Array]:
@@ -107,13 +115,38 @@ def _infer(batch: Batch, pages: Pages, firsts: Array, lasts: Array, entities: Ar
         meanings[repeated] = entities[nearest[repeated]]
 
     antecedents, shortened = spots["antecedent"], spots["shortened"]
-    personal = (features["antecedent_personal"] > 0) & (shortened == ENDING)
-    follows = whole & (antecedents >= 0) & (meanings == UNKNOWN) & (personal | several | (shortened == ACRONYM))
-    unknown_person = personal & (features["antecedent_known"] == 0) & (features["word_capitals"] > 0.5)
+    personal = (features["antecedent_personal"] > 0) & (shortened != ACRONYM) & (features["word_capitals"] > 0.5)
+    follows = whole & (antecedents >= 0) & (personal | several | (shortened == ACRONYM))
+    unknown_person = personal & (features["antecedent_known"] == 0) & (shortened == ENDING)
     inherited = np.where((meanings[antecedents] == UNKNOWN) & unknown_person, NIL, meanings[antecedents])
-    meanings[follows] = inherited[follows]
+    meanings = np.where(follows & (meanings == UNKNOWN), inherited, meanings)
+    chances = _unlinked_chances(features, spots["count"] > 0) * marked * free
+    return meanings, np.where((meanings != UNKNOWN) | follows, 1.0, chances)
 
-    rate = np.where((features["opens_sentence"] > 0) & ~several, features["link_rate"], features["case_link_rate"])
-    obvious = np.minimum(rate / _OBVIOUS_LINK_RATE, 1) ** 2 * (features["seen"] > 2)
-    chances = np.where(whole & (spots["count"] == 0), _UNKNOWN_NAME_CHANCE, obvious * marked * alone)
-    return meanings, np.where(meanings != UNKNOWN, 1.0, chances)
+
+def _unlinked_chances(features: Array, has_candidates: Array) -> Array:
+    """That capitalised words which no editor linked are a mention all the same."""
+    opens = (features["opens_sentence"] > 0) & (features["one_word"] > 0)
+    rate = np.where(opens, features["link_rate"], features["case_link_rate"])
+    obvious = np.minimum(rate / _OBVIOUS_LINK_RATE, 1) ** 2 * (features["name_links"] > 1)
+    capitals = np.where(
+        features["known"] > 0,
+        features["capital_share"],
+        np.maximum(features["word_capitals"], 1 - features["one_word"]),
+    )
+    namelike = (
+        _NAMELIKE_CHANCE
+        * np.clip((capitals - 0.5) / 0.4, 0, 1)
+        * (1 - features["small_ending"] * (1 - features["whole_run"]))
+    )
+    # Inside a longer run, a name may be a modifier ("French President") or a piece of another name ("Dana Obamson").
+    piece = np.maximum(
+        np.maximum(features["given_before"], features["given_name"] * features["capital_after"]),
+        np.maximum(features["surname"] * features["capital_before"], 1 - has_candidates),
+    )
+    inside = _MODIFIER_CHANCE * obvious * np.clip(1 - 2 * piece, 0, 1)
+    return np.where(
+        features["whole_run"] > 0,
+        np.maximum(obvious, namelike),
+        np.where(features["capital_before"] + features["capital_after"] > 0.6, inside, obvious),
+    )

@@ -9,6 +9,7 @@ from linkwright.stages.graph import connect
 from linkwright.stages.scoring import score_by_model
 from linkwright.stages.selection import Select
 from linkwright.stages.spotting import spot_names
+from linkwright.stages.typos import forgive_typos
 from linkwright.stages.variants import find_variants
 
 # What comes before the model, which training runs too.
@@ -16,6 +17,7 @@ EVIDENCE: list[Stage] = [
     spot_names,
     spot_given,
     find_variants,
+    forgive_typos,
     find_antecedents,
     FindCandidates(most=8, least_prior=0.003, most_when_covered=2),
     connect,

@@ -21,6 +21,9 @@ SPOT_WIDTH, CANDIDATE_WIDTH = SPOT_ROW.itemsize // 4, CANDIDATE_ROW.itemsize // 
 VERDICT_WIDTH = CANDIDATE_WIDTH + 4
 
 
+LEAN = 0.0
+
+
 class Model(NamedTuple):
     ranker: Network
     detector: Network
@@ -55,6 +58,7 @@ def as_matrix(rows: Array) -> Array:
 def rank(ranker: Network, spot_rows: Array, candidate_rows: Array, owners: Array) -> tuple[Array, Array]:
     """Each candidate's chance if its spot is a mention, and the detector's row for each spot."""
     chances = logits(ranker, spot_rows, candidate_rows, owners)
+    chances += LEAN
     verdicts = np.zeros((len(spot_rows), VERDICT_WIDTH), np.float32)
     _share_out(owners, candidate_rows, chances, verdicts)
     return chances, verdicts

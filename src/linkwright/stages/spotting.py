@@ -6,7 +6,7 @@ import numpy as np
 
 from linkwright.arrays import filled
 from linkwright.kb.matcher import CAREFUL_TEXT, EVERY_NAME, match
-from linkwright.kb.schema import COMPANY_SUFFIX, DATE_WORD, HONORIFIC, REGION, STOP_WORD, Arrays, capital_share
+from linkwright.kb.schema import COMPANY_SUFFIX, DATE_WORD, HONORIFIC, PLACE, REGION, STOP_WORD, Arrays, capital_share
 from linkwright.kernels import Array, helper, prefetch, tight_kernel
 from linkwright.stages.batch import COVERED, SPOT, WHOLE_RUN, Batch
 from linkwright.stages.preparing import ORDINARY
@@ -148,7 +148,7 @@ def _is_worth_trying(name: Any, token: Any, form: int, words: int) -> bool:
 
 @helper
 def _extended_end(tokens: Array, last: int, end: int) -> int:
-    """Past the "Inc." that follows a name, else 0."""
+    """Past the "Inc." or the state's code that follows a name, else 0."""
     if last == end or tokens[last]["gap"] & ~(SPACE | COMMA):
         return 0
     token = tokens[last]
@@ -159,6 +159,17 @@ def _extended_end(tokens: Array, last: int, end: int) -> int:
             and not tokens[last + 1]["gap"] & ~(SPACE | COMMA | PERIOD | INITIAL)
         )
         return last + 2 if twice else last + 1
+    coded = token["flags"] & REGION and (token["shape"] == UPPER or (token["shape"] <= MIXED and token["gap"] & COMMA))
+    return last + 1 if coded or (token["flags"] & REGION and token["capital"] >= ORDINARY) else 0
+
+
+@helper
+def region_start(kb: Arrays, tokens: Array, first: int, last: int, entity: int) -> int:
+    """Where "Texas" starts in "Paris, Texas", which is two mentions; else 0. "Paris, TX" is one."""
+    for at in range(first + 1, last):
+        if tokens[at]["gap"] & COMMA:
+            spelt_out = tokens[last - 1]["shape"] != UPPER and not tokens[last - 1]["flags"] & REGION
+            return at if spelt_out and kb.entities[entity]["type"] == PLACE else 0
     return 0
 
 
@@ -190,10 +201,14 @@ def _spot(
             for place in range(at, stop):
                 prefetch(kb.names, matches[min(place + _AHEAD, len(matches) - 1)]["name"])
                 found = matches[place]
-                last, form = found["last"], found["form"]
+                last, form, name = found["last"], found["form"], kb.names[found["name"]]
                 if (
-                    _is_worth_trying(kb.names[found["name"]], token, form, last - first)
+                    _is_worth_trying(name, token, form, last - first)
                     and not is_meaningless(tokens, first, last, form)
+                    and not (
+                        name["joints"] & COMMA
+                        and region_start(kb, tokens, first, last, kb.senses[name["senses"]]["entity"])
+                    )
                     and place_spot(kb, chars, tokens, document, first, last, found["name"], spots[count])
                 ):
                     count, longest = count + 1, last

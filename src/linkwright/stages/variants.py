@@ -6,16 +6,17 @@ import numpy as np
 
 from linkwright.kb.knowledge_base import KnowledgeBase
 from linkwright.kb.matcher import find_name
-from linkwright.kb.schema import COMPANY_SUFFIX, HONORIFIC, MISSPELT, REGION, STOP_WORD, Arrays
+from linkwright.kb.schema import COMPANY_SUFFIX, HONORIFIC, REGION, STOP_WORD, Arrays
 from linkwright.kb.slots import ROW
 from linkwright.kernels import Array, helper, tight_kernel
-from linkwright.stages.batch import CORRECTED, GIVEN, INFLECTED, LOCATED, REGION_CODE, SUFFIXED, TRIMMED, Batch
+from linkwright.stages.batch import COVERED, GIVEN, INFLECTED, LOCATED, REGION_CODE, SUFFIXED, TRIMMED, Batch
 from linkwright.text.characters import COMMA, SPACE
 from linkwright.text.keys import NO_WORDS, extended, key_of
 from linkwright.text.tokens import LOWER, MIXED, POSSESSIVE, UPPER, text_of, tokenize_text, without_letter
 from linkwright.text.wordlists import region_abbreviations
 
 _S = ord("s")
+_NEARBY_SPOTS = 4
 
 
 class Regions(NamedTuple):
@@ -87,11 +88,8 @@ def _vary(kb: Arrays, regions: Regions, chars: Array, tokens: Array, spots: Arra
     for at in range(len(spots)):
         spot = spots[at]
         first, last = np.int64(spot["first"]), np.int64(spot["last"])
-        if last == first:
+        if last == first or spot["variant"]:
             continue
-        misspelt = False
-        for inside in range(first, last):
-            misspelt |= tokens[inside]["flags"] & MISSPELT != 0
         word, bare = tokens[last - 1], last
         while bare > first + 1 and (
             tokens[bare - 1]["flags"] & COMPANY_SUFFIX or tokens[bare - 1]["shape"] == POSSESSIVE
@@ -111,9 +109,10 @@ def _vary(kb: Arrays, regions: Regions, chars: Array, tokens: Array, spots: Arra
             if name == 0 and chars[word["end"] - 1] == _S:
                 name = _named(kb, extended(key_of(tokens, first, last - 1), without_letter(word["key"], _S)))
                 how = INFLECTED
-        if misspelt and spot["flags"] & GIVEN and spot["name"] == 0 and name == 0:
-            name, how = _named(kb, key_of(tokens, first, last)), CORRECTED
-        if misspelt and not spot["flags"] & GIVEN and spot["name"]:
-            name, how, spot["name"] = spot["name"], CORRECTED, 0
-        if name and name != spot["name"]:
+        if name and how == LOCATED and spot["name"] == 0 and word["flags"] & REGION:
+            spot["name"] = name  # "Paris, TX" is as good as "Paris, Texas"
+            for other in range(max(at - _NEARBY_SPOTS, 0), min(at + _NEARBY_SPOTS, len(spots))):
+                if other != at and first <= spots[other]["first"] and spots[other]["last"] <= last:
+                    spots[other]["flags"] |= COVERED
+        elif name and name != spot["name"]:
             spot["variant"], spot["varied"] = name, how

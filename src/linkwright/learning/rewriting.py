@@ -1,0 +1,39 @@
+"""Names as people write them outside an encyclopedia: misspelt, in the plural, with "Inc.", or as a state's code."""
+
+import numpy as np
+
+from linkwright.kb.knowledge_base import KnowledgeBase
+from linkwright.kb.schema import ORGANISATION
+from linkwright.learning.labelling import Labelled
+from linkwright.text.wordlists import region_abbreviations
+
+_SUFFIXES = (" Inc", " Corp", " Co", " Ltd", " plc", ", Inc", " Co Inc", " AG")
+_CODE_SHARE, _SUFFIX_SHARE, _PLURAL_SHARE, _TYPO_SHARE = 0.3, 0.06, 0.005, 0.03
+_SHORTEST_MISSPELT = 6
+
+
+def rewritten(pages: Labelled, kb: KnowledgeBase, random: np.random.Generator, typos: bool) -> Labelled:
+    regions, labels = region_abbreviations(kb.language), pages.labels.copy()
+    is_organisation = (kb.arrays.entities["type"][labels["entity"]] == ORGANISATION) & (labels["entity"] >= 0)
+    pieces, done, growth = [], 0, np.zeros(len(labels), np.int64)
+    columns = (labels["start"], labels["end"], labels["entity"], is_organisation, random.random(len(labels)))
+    for at, (start, end, entity, organisation, luck) in enumerate(zip(*map(np.ndarray.tolist, columns), strict=True)):
+        if luck > _CODE_SHARE or entity < 0:
+            continue
+        name = new = pages.text[start:end]
+        if name in regions:
+            new = regions[name][int(random.integers(len(regions[name])))]
+        elif typos and luck < _TYPO_SHARE and len(name) >= _SHORTEST_MISSPELT:
+            place = int(random.integers(1, len(name) - 1))
+            new = name[:place] + name[place + 1 :] if name[place].isalpha() else name
+        elif organisation and luck > _CODE_SHARE - _SUFFIX_SHARE:
+            new = name + _SUFFIXES[int(random.integers(len(_SUFFIXES)))]
+        elif kb.language == "en" and 0 < luck - _TYPO_SHARE < _PLURAL_SHARE and not name.endswith("s"):
+            new = name + "s"
+        pieces += [pages.text[done:start], new]
+        done, growth[at] = end, len(new) - len(name)
+    moved = np.append(0, np.cumsum(growth))
+    bounds = pages.bounds + moved[np.searchsorted(labels["end"], pages.bounds, "right")]
+    labels["start"] += moved[:-1]
+    labels["end"] += moved[1:]
+    return Labelled("".join(pieces) + pages.text[done:], bounds, labels)

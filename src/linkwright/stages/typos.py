@@ -1,0 +1,118 @@
+"""Forgives one slip in a name of a query or a given span: a letter, two swapped, or a space. Never a digit."""
+
+from typing import Any
+
+import numpy as np
+
+from linkwright.kb.matcher import find_name
+from linkwright.kb.schema import Arrays
+from linkwright.kb.slots import ROW
+from linkwright.kernels import Array, helper, tight_kernel
+from linkwright.stages.batch import CORRECTED, GIVEN, SPOT, Batch
+from linkwright.stages.spotting import is_joined, place_spot
+from linkwright.text.characters import entry_of
+from linkwright.text.keys import NO_WORDS, extended, key_of
+from linkwright.text.tokens import EMPTY_KEY, LOWER, with_letter
+
+_SHORTEST_WORD, _LONGEST_WORD = 3, 24
+_SHORTEST_NAME = 6  # characters; a shorter one is one slip away from too many others
+_REACH = 3  # words on each side of a misspelt one in a query
+_DROP, _SWAP, _SPLIT, _CHANGE = range(4)
+_LETTERS, _A = 26, ord("a")
+_EDITS = _CHANGE + 2 * _LETTERS  # at each place; the last are insertions
+
+
+def forgive_typos(batch: Batch) -> Batch:
+    kb, chars, tokens = batch.kb.arrays, batch.text.chars, batch.tokens
+    if batch.spans is not None:
+        _correct_given(kb, chars, tokens.rows, batch.spots, np.empty(_LONGEST_WORD, np.int64))
+    elif batch.queries and not tokens.rows["word"].all():
+        found = np.empty(len(tokens.rows), SPOT)
+        count = _correct_queries(kb, chars, tokens.rows, tokens.bounds, np.empty(_LONGEST_WORD, np.int64), found)
+        if count:
+            spots = np.concatenate((found[:count], batch.spots), dtype=SPOT)
+            places = spots["first"].astype(np.int64) << 32 | spots["last"]
+            batch.spots = spots[np.unique(places, return_index=True)[1]]
+    return batch
+
+
+@helper
+def _spell(kb: Arrays, chars: Array, token: Any, letters: Array) -> int:
+    """Write a word's folded letters, and return how many; 0 if it is not one to correct."""
+    length = 0
+    if token["shape"] > LOWER or not _SHORTEST_WORD <= token["end"] - token["start"] <= _LONGEST_WORD:
+        return 0
+    for at in range(token["start"], token["end"]):
+        letters[length] = entry_of(kb.characters, chars[at]) >> 8 & 0xFFFFFF
+        length += letters[length] != 0
+    return length
+
+
+@helper
+def _edited(letters: Array, length: int, place: int, edit: int) -> tuple[Any, Any]:
+    """The edited word's key, and that of the word split off before it, if any."""
+    key, split_off = EMPTY_KEY, NO_WORDS
+    for at in range(length + 1):
+        if at == place and edit >= _CHANGE:
+            key = with_letter(key, _A + (edit - _CHANGE) % _LETTERS)
+        elif at == place and edit == _SPLIT and 1 < at < length - 1:
+            key, split_off = EMPTY_KEY, key
+        if at < length and not (at == place and (edit == _DROP or _CHANGE <= edit < _CHANGE + _LETTERS)):
+            swapped = edit == _SWAP and place + 1 < length and place <= at <= place + 1
+            key = with_letter(key, letters[2 * place + 1 - at if swapped else at])
+    return key, split_off
+
+
+@helper
+def _best_correction(
+    kb: Arrays, tokens: Array, at: int, letters: Array, length: int, firsts: tuple[int, int], lasts: tuple[int, int]
+) -> tuple[int, int, int, int]:
+    """Of the names that one edit of a token makes, the longest and then most linked: worth, row, first and last."""
+    best = (0, 0, 0, 0)
+    for trial in range((length + 1) * _EDITS):
+        word, split_off = _edited(letters, length, trial // _EDITS, trial % _EDITS)
+        if word == tokens[at]["key"] or not find_name(kb, extended(NO_WORDS, word)):
+            continue
+        for first in range(firsts[0], firsts[1] + 1):
+            key = key_of(tokens, first, at)
+            key = extended(extended(key, split_off) if split_off else key, word)
+            for last in range(at + 1, lasts[1] + 1):
+                key = extended(key, tokens[last - 1]["key"]) if last > at + 1 else key
+                row = find_name(kb, key) & ROW
+                name, long_enough = kb.names[row], tokens[last - 1]["end"] - tokens[first]["start"] >= _SHORTEST_NAME
+                if last >= lasts[0] and name["sense_count"] and long_enough:
+                    worth = (last - first << 32) + kb.senses[name["senses"]]["links"]
+                    best = (worth, row, first, last) if worth > best[0] else best
+    return best
+
+
+@tight_kernel
+def _correct_given(kb: Arrays, chars: Array, tokens: Array, spots: Array, letters: Array) -> None:
+    for spot in spots:
+        if spot["flags"] & GIVEN and spot["name"] == 0 and spot["variant"] == 0:
+            first, last, best = np.int64(spot["first"]), np.int64(spot["last"]), 0
+            for at in range(first, last):
+                length = _spell(kb, chars, tokens[at], letters)
+                if length and (tokens[at]["word"] == 0 or last - first > 1):
+                    worth, name, _, _ = _best_correction(kb, tokens, at, letters, length, (first, first), (last, last))
+                    if worth > best:
+                        best, spot["variant"], spot["varied"] = worth, name, CORRECTED
+
+
+@tight_kernel
+def _correct_queries(kb: Arrays, chars: Array, tokens: Array, bounds: Array, letters: Array, spots: Array) -> int:
+    count = 0
+    for query in range(len(bounds) - 1):
+        for at in range(bounds[query], bounds[query + 1]):
+            length = _spell(kb, chars, tokens[at], letters) if tokens[at]["word"] == 0 else 0
+            if length:
+                first, last = at, at + 1
+                while first > max(at - _REACH, bounds[query]) and is_joined(tokens, first):
+                    first -= 1
+                while last < min(at + 1 + _REACH, bounds[query + 1]) and is_joined(tokens, last):
+                    last += 1
+                _, name, first, last = _best_correction(kb, tokens, at, letters, length, (first, at), (at + 1, last))
+                if name and place_spot(kb, chars, tokens, query, first, last, 0, spots[count]):
+                    spots[count]["variant"], spots[count]["varied"] = name, CORRECTED
+                    count += 1
+    return count
