@@ -57,7 +57,7 @@ async def load(name: str, port: int, requests: Iterator[bytes], clients: int, du
     times = 1000 * np.concatenate(results)
     median, tail = np.nanpercentile(times, [50, 99])
     rate = len(times) / (time.perf_counter() - began)
-    print(f"{name:<42}{rate:>11,.0f}{median:>11.2f}{tail:>10.1f}{np.isnan(times).sum():>8}", flush=True)
+    print(f"{name:<46}{rate:>11,.1f}{median:>11.2f}{tail:>10.1f}{np.isnan(times).sum():>8}", flush=True)
 
 
 async def measure(port: int, server: psutil.Process, words: list[str], seconds: float) -> None:
@@ -67,9 +67,10 @@ async def measure(port: int, server: psutil.Process, words: list[str], seconds: 
         return (info.rss - getattr(info, "shared", 0)) / 1e6
 
     short, brief = requests_of(words, SHORT_WORDS), seconds / 6
-    print(f"{'':<42}{'requests/s':>11}{'median ms':>11}{'99% ms':>10}{'errors':>8}")
+    print(f"{'':<46}{'requests/s':>11}{'median ms':>11}{'99% ms':>10}{'errors':>8}")
     await load(f"{SHORT_WORDS} words, 1 client", port, short, 1, brief)
     await load(f"{DOCUMENT_WORDS} words, 1 client", port, requests_of(words, DOCUMENT_WORDS), 1, brief)
+    await load(f"{SHORT_WORDS} words, {CLIENTS} clients, warming up", port, short, CLIENTS, brief)
     before, cpu = memory(), sum(server.cpu_times()[:2])
     sent = count()
     await load(

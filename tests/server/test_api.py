@@ -31,6 +31,7 @@ def test_link_gives_what_the_library_gives(client, table_linker):
 
 
 def test_spans_and_options(client):
+    assert ids(client.post("/api/link", content='\ufeff{"text": "Oslo"}').json()["mentions"]) == ["oslo"]
     assert ids(post(client, "link", text="Oslo and Qwxz", spans=[[9, 13], [0, 4]])["mentions"]) == [None, "oslo"]
     assert post(client, "link", text=TEXT, spans=[]) == {"mentions": []}
     assert ids(post(client, "link", text=TEXT, types=["person"], pipeline="prior")["mentions"]) == ["munch"]

@@ -1,5 +1,6 @@
 """linkwright's own JSON API."""
 
+from codecs import BOM_UTF8
 from collections.abc import Callable, Coroutine
 from typing import Any, get_type_hints
 
@@ -13,9 +14,12 @@ from starlette.responses import Response
 from linkwright.errors import InputError
 from linkwright.results import Entity, MentionEvidence
 from linkwright.server import limits, schemas
-from linkwright.server.exchange import SMALL_BYTES, json_response, parse_json, run
+from linkwright.server.exchange import json_response, on_thread, parse_json
 from linkwright.server.gathering import Gatherer
 from linkwright.server.service import Service
+
+# Up to here a plain text is linked on the event loop, which is quicker than handing it to a thread and back.
+_SHORT_BYTES = 8_000
 
 
 def api_router(service: Service) -> APIRouter:
@@ -29,15 +33,12 @@ def api_router(service: Service) -> APIRouter:
             answer, shape = self.endpoint, TypeAdapter(get_type_hints(self.endpoint)["asked"])
 
             async def handle(request: Request) -> Response:
-                body = await request.body()
-                asked = await run(len(body), lambda: parse_json(shape, body))
-                if asked.pipeline == service.pipeline:
-                    asked.pipeline = None
-                # Other options may have to load a pipeline or a kernel first.
-                slow = not service.is_quick or bool(asked.overrides()) or answer is explain
-                if answer is link and not slow and asked.spans is None and len(body) <= SMALL_BYTES:
-                    return json_response(await gatherer.link(asked.text))
-                return json_response(await run(len(body), lambda: answer(asked), slow=slow))
+                body = (await request.body()).removeprefix(BOM_UTF8)
+                if answer is link and service.is_quick and len(body) <= _SHORT_BYTES:
+                    asked = parse_json(shape, body)
+                    if asked.spans is None and not asked.overrides():
+                        return json_response(await gatherer.link(asked.text))
+                return json_response(await on_thread(len(body), lambda: answer(parse_json(shape, body))))
 
             return handle
 

@@ -11,7 +11,7 @@ from linkwright.errors import InputError
 from linkwright.formats.erd import long_track_lines, short_track_lines
 from linkwright.formats.nif import read_nif, write_nif
 from linkwright.server import limits
-from linkwright.server.exchange import Form, form_endpoint, run
+from linkwright.server.exchange import Form, form_endpoint, on_thread
 from linkwright.server.service import Service
 
 # Brackets and IRIs, and the literals, comments and escapes within which a bracket is only text.
@@ -47,7 +47,7 @@ def contest_router(service: Service) -> APIRouter:
     def nif_endpoint(given: bool | None) -> Callable[[Request], Awaitable[Response]]:
         async def nif(request: Request) -> Response:
             turtle = await request.body()
-            return await run(len(turtle), lambda: link_nif(turtle, given), slow=True)
+            return await on_thread(len(turtle), lambda: link_nif(turtle, given))
 
         return nif
 

@@ -18,8 +18,6 @@ from linkwright.server import limits
 Parsed = TypeVar("Parsed")
 Form = Mapping[str, str]
 
-# Linking this much takes about as long as handing it to a thread and back.
-SMALL_BYTES = 8_000
 _HUGE_BYTES = 200_000
 _THREADS = ThreadPoolExecutor(4, "linkwright")
 # One at a time, which bounds memory and leaves the other threads free.
@@ -27,10 +25,8 @@ _HUGE_THREAD = ThreadPoolExecutor(1, "linkwright-huge")
 _STATIC_POLICY = {"content-security-policy": "default-src 'none'; style-src 'unsafe-inline'"}
 
 
-async def run(size: int, work: Callable[[], Parsed], *, slow: bool = False) -> Parsed:
+async def on_thread(size: int, work: Callable[[], Parsed]) -> Parsed:
     """Do the work of a request of `size` bytes where it holds up no smaller one."""
-    if size <= SMALL_BYTES and not slow:
-        return work()
     return await asyncio.get_running_loop().run_in_executor(_HUGE_THREAD if size > _HUGE_BYTES else _THREADS, work)
 
 
@@ -49,7 +45,7 @@ def form_endpoint(answer: Callable[[Request, Form], Response]) -> Callable[[Requ
         def work() -> Response:
             return answer(request, _fields(query) | (parts if kind.startswith("multipart/") else _fields(body)))
 
-        return await run(len(query) + len(body), work, slow=True)
+        return await on_thread(len(query) + len(body), work)
 
     endpoint.__name__, endpoint.__doc__ = answer.__name__, answer.__doc__
     return endpoint

@@ -86,7 +86,7 @@ def _ready_app(linker: "Linker", **access: Any) -> Any:
 
     app = create_app(linker, **access)
     # Short requests run on the event loop, which must never wait for a kernel to load.
-    text = "Ready to link."
+    text = f"Ready to link {linker.kb.entities([0])[0].title}."
     linker.link_batch([text]).jsonl([b"{"])
     linker.link_batch([text], [[(0, 5)]], top_k=1).mentions()
     linker.interpret_batch([text]).jsonl([b"{"])

@@ -41,7 +41,8 @@ async function link() {
   underWay?.abort();
   const { signal } = (underWay = new AbortController());
   const text = byId("text").value.toWellFormed(), query = form.elements.kind.value === "query";
-  const request = { text, pipeline: byId("pipeline").value, min_score: threshold };
+  const pipeline = byId("pipeline").selectedOptions[0];
+  const request = { text, pipeline: pipeline.defaultSelected ? null : pipeline.value, min_score: threshold };
   try {
     [explanation, answer] = await Promise.all([
       ask("explain", { ...request, query }, signal),
@@ -204,6 +205,6 @@ addEventListener("resize", redraw);
 
 const about = await ask("kb");
 byId("kb").textContent = `${about.name} · ${about.manifest.counts.entities.toLocaleString("en")} entities`;
-byId("pipeline").append(...about.pipelines.map((name) => new Option(name, name, false, name === about.pipeline)));
+byId("pipeline").append(...about.pipelines.map((name) => new Option(name, name, name === about.pipeline, name === about.pipeline)));
 byId("text").value ||= drafts[form.elements.kind.value];
 link();
