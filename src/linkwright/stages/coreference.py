@@ -6,14 +6,15 @@ import numpy as np
 
 from linkwright.kb.schema import COMPANY_SUFFIX, PERSON, STOP_WORD, Arrays
 from linkwright.kernels import Array, helper, tight_kernel
+from linkwright.stages.abbreviations import defined_abbreviation, is_beside_bracket
 from linkwright.stages.batch import ACRONYM, BEGINNING, COVERED, ENDING, GIVEN, WHOLE_RUN, Batch
 from linkwright.stages.spotting import link_rate
-from linkwright.text.characters import COMMA, OPEN
+from linkwright.text.characters import COMMA
 from linkwright.text.keys import IN_LOWER, NO_WORDS, extended, initials_key, key_of
 from linkwright.text.tokens import LOWER, MIXED, UPPER
 
 _SHORT_FORM = np.dtype([("key", np.uint64), ("spot", np.int32), ("rank", np.int16), ("how", np.int16)])
-_FORMS_PER_SPOT = 8  # room in the table; a name has at most six short forms
+_FORMS_PER_SPOT = 8  # room in the table; a name has at most seven short forms
 _LONGEST_BEGINNING = 3
 # A form goes to the name of the highest rank, and of those to the latest before it.
 _WEAK, _LIKELY, _SURNAME, _DEFINED = 1, 2, 3, 4
@@ -87,10 +88,21 @@ def _offer_forms(
             _offer(table, mask, key_of(tokens, last - 1, last), at, rank, ENDING, latest)
         initials = initials_key(chars, tokens, first, whole, kb.characters, spot["form"] == IN_LOWER)
         _offer(table, mask, initials, at, _LIKELY if known else _WEAK, ACRONYM, latest)
-    # "Long Name (ABBR)", where the letters need not be the initials.
-    if whole < len(tokens) and tokens[whole]["gap"] & OPEN and UPPER <= tokens[whole]["shape"] <= MIXED:
-        if chars[tokens[whole]["start"]] == chars[tokens[first]["start"]]:
-            _offer(table, mask, key_of(tokens, whole, whole + 1), at, _DEFINED, ACRONYM, latest)
+        # Also with small words and without a suffix: "Department of Justice" is DOJ, "General Motors Corp" is GM.
+        initials = initials_key(chars, tokens, first, last, kb.characters, True)
+        _offer(table, mask, initials, at, _LIKELY if known else _WEAK, ACRONYM, latest)
+
+
+@helper
+def _offer_definition(
+    kb: Arrays, chars: Array, tokens: Array, spot: Any, at: int, table: Array, mask: int, latest: bool
+) -> None:
+    first, last = np.int64(spot["first"]), np.int64(spot["last"])
+    if last - first > 1 and is_beside_bracket(tokens, first, last):
+        first += tokens[first]["flags"] & STOP_WORD != 0 and last - first > 2
+        begin, end = defined_abbreviation(kb.characters, chars, tokens, first, last)
+        known = spot["name"] != 0 or spot["variant"] != 0
+        _offer(table, mask, key_of(tokens, begin, end), at, _DEFINED + known, ACRONYM, latest)
 
 
 @tight_kernel
@@ -99,7 +111,9 @@ def _resolve(kb: Arrays, chars: Array, tokens: Array, spots: Array, bounds: Arra
         begin, end, mask = bounds[document], bounds[document + 1], 15
         full_names = 0
         for at in range(begin, end):
-            full_names += spots[at]["last"] - spots[at]["first"] > 1 and not spots[at]["flags"] & COVERED
+            first, last = np.int64(spots[at]["first"]), np.int64(spots[at]["last"])
+            if last - first > 1:
+                full_names += not spots[at]["flags"] & COVERED or is_beside_bracket(tokens, first, last)
         if full_names == 0:
             continue
         while mask < _FORMS_PER_SPOT * full_names:
@@ -125,3 +139,4 @@ def _resolve(kb: Arrays, chars: Array, tokens: Array, spots: Array, bounds: Arra
                             spot["antecedent"], spot["shortened"] = entry["spot"], entry["how"]
                 if _is_full_name(kb, spot):
                     _offer_forms(kb, chars, tokens, spot, at, table, mask, sweep == 1)
+                _offer_definition(kb, chars, tokens, spot, at, table, mask, sweep == 1)

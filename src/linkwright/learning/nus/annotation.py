@@ -27,8 +27,8 @@ NIL = -1
 DOCUMENTS = 8_000
 _MOST_PARTS = 200
 _QUESTIONS_A_DOCUMENT = 3
-_REACHES = (100, 300, 1000, 2000)  # characters on each side of a mention, so from a sentence to an article
-WITHHELD = 0.1  # the least chance that an entity is withheld
+_REACHES = (40, 120, 400, 2000)  # characters on each side of a mention, so from a sentence to an article
+WITHHELD = 0.03  # the least chance that an entity is withheld
 RARE_LINKS = 2  # beyond that, a KB lacks the obscure: an entity with this many links is withheld half the time
 _QUALIFIER = re.compile(r" \(.*|, .*")
 

@@ -97,6 +97,10 @@ def _examples(kb: KnowledgeBase, texts: Texts, documents: Sequence[Document], se
         own = entities == np.array([document.subject for document in part])[batch.spots["document"][spots]]
         kept = ~(own | (entities == meant[spots]) & withheld[spots])
         batch = DropRareSenses()(with_candidates(batch, batch.candidates[kept]))
+        # A query whose entity is in the KB but is no candidate has no right answer, not even NIL.
+        spots, answerable = batch.candidates["spot"], withheld | (meant == NIL)
+        answerable[spots[batch.candidates["entity"] == meant[spots]]] = True
+        batch = with_candidates(batch, batch.candidates[answerable[spots]])
         queries, spots = batch.passed[QUERIES], batch.candidates["spot"]
         features = features_of(batch, queries, texts)
         pairs = sparse.csr_matrix(features.pairs.hashed(), shape=(len(spots), 1 << PAIR_BITS))

@@ -11,6 +11,7 @@ from linkwright.kernels import Array
 from linkwright.stages.batch import ACRONYM, GIVEN, LOCATED, REGION_CODE, Batch
 from linkwright.stages.candidates import FindCandidates
 from linkwright.stages.nus.recognition import named_spots, types_of
+from linkwright.text.characters import COMMA
 
 QUERIES = "nus queries"
 _DICTIONARY = FindCandidates(sources=BY_LABEL | BY_DISAMBIGUATION | BY_ANCHOR)
@@ -30,7 +31,9 @@ def vary_names(batch: Batch) -> Batch:
     named = named_spots(batch)
     asked = named if batch.spans is None else np.flatnonzero(batch.spots["flags"] & GIVEN)
     full = batch.spots[_expansions(batch, asked)]
-    by_variant = (full["variant"] != 0) & ((full["name"] == 0) | np.isin(full["varied"], (LOCATED, REGION_CODE)))
+    coded = np.flatnonzero(full["varied"] == REGION_CODE)
+    by_variant = (full["variant"] != 0) & ((full["name"] == 0) | (full["varied"] == LOCATED))
+    by_variant[coded] |= batch.tokens.rows["gap"][full["first"][coded]] & COMMA != 0  # "Monroe, LA", but not "LA"
     full["name"] = np.where(by_variant, full["variant"], full["name"])
     full["variant"], full["antecedent"], full["flags"] = 0, -1, GIVEN
     candidates = _DICTIONARY(replace(batch, spots=full)).candidates
