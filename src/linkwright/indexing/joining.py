@@ -5,13 +5,13 @@ from pathlib import Path
 import duckdb
 
 from linkwright.errors import InputError
+from linkwright.indexing.name_notes import EXAMPLES, UNRESOLVED, note
 from linkwright.indexing.workspace import Workspace, parts_in
 from linkwright.kb import schema
 from linkwright.sources.records import Fact
 
 STEP = "Joining entities"
 TEXTS = "texts.parquet"  # beside the pages: the texts and descriptions that came as facts
-_EXAMPLES = 5
 
 
 def join_entities(work: Workspace, rows_are_pages: bool) -> None:
@@ -47,14 +47,11 @@ def _notes(database: duckdb.DuckDBPyConnection, has_pages: bool) -> list[str]:
         "entries name a wiki page that they could not join, and stand alone": (
             f"select title from subject where wants_page and not joins and {has_pages}"
         ),
-        "values of `related` are no row's id and no single row's name, and count as context words only": (
-            "select distinct value from relation where other is null and kind = 'table'"
-        ),
+        UNRESOLVED: "select distinct value from relation where other is null and kind = 'table'",
     }
     notes = []
     for finding, query in queries.items():
         found = database.sql(query)
         if count := found.shape[0]:
-            examples = ", ".join(repr(example) for (example,) in found.order("1").limit(_EXAMPLES).fetchall())
-            notes.append(f"{count:,} {finding}: {examples}{', …' if count > _EXAMPLES else ''}")
+            notes += note(finding, [case for (case,) in found.order("1").limit(EXAMPLES).fetchall()], count)
     return notes

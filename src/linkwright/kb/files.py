@@ -11,7 +11,7 @@ import numpy as np
 from linkwright.kb.schema import DTYPES, Arrays
 from linkwright.kernels import Array
 
-# For each changed array: "NAME.at" and "NAME.rows", which may lie past its end.
+# For each changed array: "NAME.rows" replace those at "NAME.at", and "NAME.more" follow its end.
 OVERLAY = "overlay.npz"
 _GROWING = ("names", "senses", "entities", "lists", "records")
 _SPARE_SHARE = 0.01  # room for an overlay's new rows; one that needs more makes the array a copy in memory
@@ -57,6 +57,12 @@ def arrays_so_far(folder: Path) -> Arrays:
     return Arrays(**{name: written.get(name, np.zeros(0, dtype)) for name, dtype in DTYPES.items()})
 
 
+def lengthened(rows: Array, length: int) -> Array:
+    """The array itself if it has room, else a longer copy."""
+    missing = (length - len(rows)) * rows.itemsize
+    return np.pad(rows.view(np.uint8), (0, missing)).view(rows.dtype) if missing > 0 else rows
+
+
 def open_arrays(generation: Path, manifest: Mapping[str, Any], overlaid: bool = True) -> Arrays:
     overlay = load_arrays(generation / OVERLAY) if overlaid and OVERLAY in manifest["files"] else {}
     arrays = {}
@@ -65,10 +71,11 @@ def open_arrays(generation: Path, manifest: Mapping[str, Any], overlaid: bool = 
         if not 0 <= length <= len(rows):
             raise ValueError(f"{name} is too short")
         if len(changed := overlay.get(f"{name}.at", ())):
-            length = max(length, int(np.max(changed)) + 1)
-            if length > len(rows):
-                rows = np.pad(rows.view(np.uint8), (0, (length - len(rows)) * rows.itemsize)).view(rows.dtype)
             rows[changed] = overlay[f"{name}.rows"].view(rows.dtype)
+        if f"{name}.more" in overlay:
+            more = overlay[f"{name}.more"].view(rows.dtype)
+            rows = lengthened(rows, length := length + len(more))
+            rows[length - len(more) : length] = more
         arrays[name] = rows[:length]
     return Arrays(**arrays)
 

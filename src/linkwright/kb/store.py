@@ -117,13 +117,17 @@ def publish(folder: Path, draft: Path) -> None:
     """Make a sealed draft the current generation. Readers that have the last one open keep its files."""
     numbers = [int(old.name.removeprefix(_GENERATION)) for old in folder.glob(_GENERATION + "[0-9]*")]
     generation = draft.rename(folder / f"{_GENERATION}{max(numbers, default=0) + 1}")
-    pointer = folder / f"{POINTER}.new"
-    pointer.write_text(generation.name + "\n", "ascii")
-    _flush(pointer)
-    pointer.replace(folder / POINTER)
+    replace_file(folder / POINTER, f"{generation.name}\n".encode())
     for old in folder.glob(_GENERATION + "*"):
         if old != generation:
             shutil.rmtree(old, ignore_errors=True)  # Windows keeps what is open, and the next writer removes it
+
+
+def replace_file(path: Path, content: bytes) -> None:
+    draft = path.with_name(f"{path.name}.new")
+    draft.write_bytes(content)
+    _flush(draft)
+    draft.replace(path)
 
 
 def _flush(file: Path) -> None:

@@ -42,7 +42,7 @@ _SUPPORTED = "a wiki's pages-articles XML, an entity table, Wikidata JSON, DBped
 def open_sources(sources: TableSource | Iterable[TableSource], options: ReadOptions) -> list[Source]:
     """Readers, in the order given, for one source or a list of them: files, folders and rows in Python."""
     found: list[tuple[str, Any]] = []
-    given = _as_list(sources)
+    given = as_list(sources)
     for source in given:
         found += (
             _files(Path(source).expanduser(), options) if isinstance(source, str | os.PathLike) else [("table", source)]
@@ -70,7 +70,7 @@ def open_sources(sources: TableSource | Iterable[TableSource], options: ReadOpti
     return [readers[place] for place in range(len(needed))]
 
 
-def _as_list(sources: Any) -> list[Any]:
+def as_list(sources: Any) -> list[Any]:
     if isinstance(sources, str | os.PathLike) or any(hasattr(sources, sign) for sign in ("columns", "readinto")):
         return [sources]
     items = list(sources)

@@ -94,5 +94,9 @@ def row_facts(row: EntityRow) -> list[Statement]:
     if row.freebase:
         facts.append((subject, Fact.OUTSIDE_ID, f"freebase:{row.freebase}"))
     if row.extra:
-        facts.append((subject, Fact.EXTRA, orjson.dumps(row.extra, cell_text, _EXTRA_OPTIONS).decode()))
+        facts.append((subject, Fact.EXTRA, extra_json(row.extra).decode()))
     return facts
+
+
+def extra_json(extra: dict[str, Any]) -> bytes:
+    return orjson.dumps(extra, cell_text, _EXTRA_OPTIONS)

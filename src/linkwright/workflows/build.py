@@ -14,15 +14,19 @@ import orjson
 
 from linkwright import __version__
 from linkwright.errors import InputError, KBError
+from linkwright.indexing.additions import read_additions
 from linkwright.indexing.counting import count_mentions
 from linkwright.indexing.entities import store_entities
 from linkwright.indexing.joining import join_entities
 from linkwright.indexing.lists import build_lists
+from linkwright.indexing.name_notes import note_table_names
 from linkwright.indexing.names import gather_names
+from linkwright.indexing.overlaying import seal_with_overlay
 from linkwright.indexing.reading import read_sources
 from linkwright.indexing.workspace import Progress, Workspace
 from linkwright.kb import schema, store
 from linkwright.kb.files import array_path, leave_room
+from linkwright.kb.knowledge_base import KnowledgeBase
 from linkwright.parallel import cores
 from linkwright.sources.detect import open_sources
 from linkwright.sources.records import ReadOptions, Site, Source
@@ -79,14 +83,18 @@ def build(
         "names": gather_names,
         "count": count_mentions,
         "lists": build_lists,
+        "notes": note_table_names,
         "measure": _measure,
     }
     with _plain_errors(folder), _building(folder):
+        additions = read_additions(folder)
         _run(work, steps, _plan(readers, settings, work.site))
         draft = store.new_draft(folder, like=work.kb)
         manifest = _seal(work, draft, readers, settings)
         if train and work.counts["articles"]:
             _train(work, draft, manifest)
+        if additions:
+            work.notes += seal_with_overlay(KnowledgeBase(draft), additions, draft)
         store.publish(folder, draft)
         shutil.rmtree(work.folder, ignore_errors=True)
     return BuildReport(folder, work.counts, work.notes)
