@@ -3,10 +3,10 @@
 from itertools import pairwise
 
 import pytest
-
-import linkwright
 from environment import shared
 from fixture_wiki import write_dump
+
+import linkwright
 from linkwright import Linker, pipelines
 from linkwright.errors import InputError
 from linkwright.evaluation import read_gold

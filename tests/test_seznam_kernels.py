@@ -4,8 +4,8 @@ import random
 
 import numpy as np
 import pytest
-
 from fixture_wiki import PAGES, REDIRECTS
+
 from linkwright import Linker, pipelines
 from linkwright.stages.seznam.ranking import PageRank, add_curvatures
 from linkwright.stages.seznam.windows import EDGE, WINDOW, ConnectCandidates, Graphs

@@ -22,6 +22,6 @@ STAGES: dict[str, list[Stage]] = {
         WeighByEntityProbability(),
         BoostTraced(),
         bound_scores,
-        Select(threshold=0.3, query_threshold=0.1, longest_first=True),
+        Select(threshold=0.3, query_threshold=0.125, longest_first=True),
     ]
 }

@@ -80,7 +80,7 @@ def _follow(words: _Words, mask: int, beginning: int, word: int) -> int:
 def _list_words(tokens: Array, spots: Array, begin: int, end: int, words: _Words) -> int:
     count, mask = 0, cleared(words.table, (_PIECES + 1) * (end - begin))
     for at in range(begin, end):
-        first, last, place = np.int64(spots[at]["first"]), spots[at]["last"], -1
+        first, last, place = int(np.int64(spots[at]["first"])), spots[at]["last"], -1
         for token in range(first, last if first < last <= _word_end(tokens, first) else first):
             slot, key = _slot(words, mask, place, tokens[token]["word"])
             if words.table[slot] < 0:
@@ -142,7 +142,7 @@ def _offer(
         for at in range(begin, end):
             spot, known = spots[at], met
             heads[at] = words.latest[words.of_spot[at]] if words.of_spot[at] >= 0 else -1
-            since = np.int64(spot["last"])
+            since = int(np.int64(spot["last"]))
             # Of the mentions that end at a bracket, the longest comes first.
             abbreviation = _bracketed_word(tokens, since, words, mask) if since > explained else -1
             explained = since if abbreviation >= 0 else explained

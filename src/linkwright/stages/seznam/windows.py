@@ -14,7 +14,7 @@ from linkwright.stages.batch import Batch
 from linkwright.stages.graph import prefetch_lists
 from linkwright.stages.seznam.roster import Roster, cleared, roster_of, slot_of, table_for
 
-# Its nodes are the candidates from `begin` on. Its edges between equal entities come first, and the others at `related`.
+# Its nodes are the candidates from `begin` on. Edges between equal entities come first, and the others at `related`.
 WINDOW = np.dtype([(name, np.int32) for name in ("begin", "nodes", "edges", "related", "end")])
 EDGE = np.dtype([("one", np.uint32), ("other", np.uint32)])  # nodes, counted from the window's first
 _EDGES_AT_ONCE = 1 << 19  # an ordinary batch has fewer, and a very repetitive one is worked through in parts
@@ -124,7 +124,7 @@ def _find_pairs(kb: Arrays, roster: Roster, table: Array, pairs: Array) -> int:
             entity = kb.entities[entities[node]]
             items = kb.lists[neighbours_start(entity) :][: min(entity["neighbours"], MAX_NEIGHBOURS)]
             for at in range(len(items)):
-                item = np.int64(items[at])
+                item = int(np.int64(items[at]))
                 other = table[slot_of(table, mask, entities, item >> ITEM_SHIFT)]
                 if other >= 0 and other != node and item & (OWN_PAGE | COUNT_MASK):
                     pairs[count] = max(node, other) << 32 | min(node, other)
