@@ -190,7 +190,12 @@ class Linker:
 
 def _stages(options: Options) -> list[Stage]:
     pipeline = options.get("pipeline") or "default"
-    return pipelines.stages(pipeline) if isinstance(pipeline, str) else list(pipeline)
+    stages = pipelines.stages(pipeline) if isinstance(pipeline, str) else list(pipeline)
+    if model := options.get("ner"):
+        from linkwright.stages.ner import with_recogniser
+
+        return with_recogniser(stages, model)
+    return stages
 
 
 def _batches(texts: Iterable[str], spans: Iterable[Spans] | None) -> Iterator[list[tuple[str, Any]]]:

@@ -4,6 +4,7 @@ import numpy as np
 
 from linkwright.arrays import ranges
 from linkwright.kb import slots
+from linkwright.kernels import Array
 from linkwright.stages.batch import GIVEN, SPOT, WHOLE_RUN, Batch
 from linkwright.text.keys import MAX_WORDS, phrases
 from linkwright.text.tokens import tokenize
@@ -15,6 +16,18 @@ def spot_given(batch: Batch) -> Batch:
     if batch.spans is None:
         return batch
     spans, asked = np.unique(batch.spans, return_inverse=True)
+    tokens, given = batch.tokens, spots_at(batch, spans)
+    taken = np.zeros(len(tokens.rows) + 1, np.int32)
+    taken[ranges(given["first"], given["last"] - given["first"]) + 1] = 1
+    taken = np.cumsum(taken)
+    found = batch.spots[taken[batch.spots["last"]] == taken[batch.spots["first"]]]
+    spots = np.concatenate((given, found), dtype=SPOT)
+    order = np.lexsort((spots["first"], spots["document"]))
+    batch.spots, batch.asked = spots[order], np.argsort(order)[asked]
+    return batch
+
+
+def spots_at(batch: Batch, spans: Array) -> Array:
     kb, tokens = batch.kb.arrays, batch.tokens
     given = np.zeros(len(spans), SPOT)
     for column in ("document", "start", "end"):
@@ -30,12 +43,4 @@ def spot_given(batch: Batch) -> Batch:
     names = slots.find_all(kb.name_slots, kb.added_name_slots, spelt["key"]) & slots.ROW
     given["name"] = np.where((kb.names["sense_count"][names] > 0) & (given["last"] > given["first"]), names, 0)
     given["form"], given["flags"], given["antecedent"], given["score"] = spelt["form"], GIVEN | WHOLE_RUN, -1, 1
-
-    taken = np.zeros(len(tokens.rows) + 1, np.int32)
-    taken[ranges(given["first"], given["last"] - given["first"]) + 1] = 1
-    taken = np.cumsum(taken)
-    found = batch.spots[taken[batch.spots["last"]] == taken[batch.spots["first"]]]
-    spots = np.concatenate((given, found), dtype=SPOT)
-    order = np.lexsort((spots["first"], spots["document"]))
-    batch.spots, batch.asked = spots[order], np.argsort(order)[asked]
-    return batch
+    return given

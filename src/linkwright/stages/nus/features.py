@@ -65,7 +65,7 @@ def features_of(batch: Batch, queries: Queries, texts: Texts) -> Features:
     distinct, title_of = np.unique(entities, return_inverse=True)
     titles = [entity.title for entity in batch.kb.entities(distinct.tolist())]
 
-    documents = bags_of(as_spelt(batch.text, batch.tokens), texts.gazetteer, batch.spots[queries.named])
+    documents = bags_of(as_spelt(batch.text, batch.tokens), texts.gazetteer, queries.named)
     title_bags = bags_of(spelt_tokens(titles, kb.characters), texts.gazetteer)
     name_bags = bags_of(spelt_tokens(queries.names, kb.characters), texts.gazetteer)
     in_title, in_name = sizes_of(title_bags)[title_of], sizes_of(name_bags)[query_of]

@@ -10,6 +10,7 @@ from linkwright.kb.schema import BY_ANCHOR, BY_DISAMBIGUATION, BY_LABEL, BY_TITL
 from linkwright.kernels import Array
 from linkwright.stages.batch import ACRONYM, GIVEN, LOCATED, REGION_CODE, Batch
 from linkwright.stages.candidates import FindCandidates
+from linkwright.stages.ner import RECOGNISED, is_recognised
 from linkwright.stages.nus.recognition import named_spots, types_of
 from linkwright.text.characters import COMMA
 
@@ -24,11 +25,12 @@ class Queries(NamedTuple):
     names: list[str]  # expanded
     types: Array
     bounds: Array
-    named: Array  # the spots of all named entities, asked about or not
+    named: Array  # the first and last tokens of all named entities, asked about or not
 
 
 def vary_names(batch: Batch) -> Batch:
-    named = named_spots(batch)
+    recognised = batch.passed.get(RECOGNISED)
+    named = named_spots(batch) if recognised is None else np.flatnonzero(is_recognised(batch))
     asked = named if batch.spans is None else np.flatnonzero(batch.spots["flags"] & GIVEN)
     full = batch.spots[_expansions(batch, asked)]
     coded = np.flatnonzero(full["varied"] == REGION_CODE)
@@ -38,7 +40,8 @@ def vary_names(batch: Batch) -> Batch:
     full["variant"], full["antecedent"], full["flags"] = 0, -1, GIVEN
     candidates = _DICTIONARY(replace(batch, spots=full)).candidates
     names = _names(batch, full, candidates[by_variant[candidates["spot"]]])
-    batch.passed[QUERIES] = Queries(asked, names, types_of(batch, full), np.zeros(0), named)
+    in_documents = batch.spots[named] if recognised is None else recognised
+    batch.passed[QUERIES] = Queries(asked, names, types_of(batch, full), np.zeros(0), in_documents)
     candidates["spot"] = asked[candidates["spot"]]
     return with_candidates(batch, candidates)
 

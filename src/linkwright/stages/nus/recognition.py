@@ -10,6 +10,7 @@ from linkwright.results import TYPES
 from linkwright.stages.batch import GIVEN, Batch
 from linkwright.stages.candidates import sense_weight
 from linkwright.stages.coreference import is_personal
+from linkwright.stages.ner import RECOGNISED
 from linkwright.stages.spotting import CARELESS, capital_link_rate, link_rate
 from linkwright.text.characters import SENTENCE
 from linkwright.text.keys import IN_LOWER
@@ -26,9 +27,13 @@ def named_spots(batch: Batch) -> Array:
 
 
 def types_of(batch: Batch, spots: Array) -> Array:
-    """The type that most links of each name have; for an unknown name, what its words suggest."""
+    """The recogniser's type, else the one that most links of the name have, else what its words suggest."""
     types = np.empty(len(spots), np.int64)
     _guess_types(batch.kb.arrays, batch.tokens.rows, spots, np.empty(len(TYPES)), types)
+    if len(recognised := batch.passed.get(RECOGNISED, ())):
+        nearest = recognised[np.searchsorted(recognised["first"], spots["last"]) - 1]
+        overlaps = (nearest["first"] < spots["last"]) & (spots["first"] < nearest["last"])
+        return np.where(overlaps & (nearest["type"] != OTHER), nearest["type"], types)
     return types
 
 
