@@ -170,6 +170,7 @@ def test_a_query_keeps_close_readings_and_strikes_out_weak_ones(seznam):
     assert sorted(map(sorted, readings("total recall movie"))) == [[film] for film in sorted(FILMS)]
     assert readings("total recall schwarzenegger") == [{"Total Recall (1990 film)", "Arnold Schwarzenegger"}]
     assert readings("obama family tree", only=["Barack Obama"]) == [{"Barack Obama"}]
+    assert readings("Symbian 9.3 series 60") == [{"Symbian", "S60 (software platform)"}]
     assert readings("how to boil an egg") == []
 
 

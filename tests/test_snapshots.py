@@ -51,7 +51,7 @@ def test_a_far_weaker_candidate_does_not_stand_in_for_the_best(limited):
 
 
 def test_of_two_overlapping_mentions_of_one_length_the_stronger_wins(overlapping):
-    best = readings(overlapping, "Symbian 9.3 series 60")[0]
+    best = readings(overlapping, "Symbian 9.3 series 60", min_score=0)[0]  # so that both are in the running
     assert best == [("Symbian", "Symbian"), ("series 60", "S60 (software platform)")]
 
 
