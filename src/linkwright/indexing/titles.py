@@ -44,10 +44,13 @@ def _proper_by_title(tokens: Array, firsts: Array, cuts: Array, rows: Array, typ
     """A title's first capital tells nothing, but its last word's case does, and so does how prose writes that word."""
     last = tokens[np.maximum(cuts - 1, 0)]
     later_capitals = count_in(tokens["shape"] <= MIXED, np.minimum(firsts + 1, cuts), cuts) > 0
+    named_first = (tokens["capital"][np.minimum(firsts, len(tokens) - 1)] > 215) & (cuts - firsts > 2)
     named_type = typed & (rows["type"] != schema.OTHER)
-    usual = np.where(last["shape"] <= MIXED, last["capital"] / 255, 0.6)
+    usual = np.where(last["shape"] <= MIXED, last["capital"] / 255, 0.8)
     one_word = np.where(named_type, 0.95, np.where(rows["bracket_words"] > 0, 0.5 + usual / 2, usual))
-    several = np.where(last["shape"] == LOWER, np.where(named_type, 0.6, np.where(later_capitals, 0.45, 0.1)), 0.9)
+    several = np.where(
+        last["shape"] == LOWER, np.where(named_type, 0.8, np.where(later_capitals | named_first, 0.45, 0.1)), 0.9
+    )
     return np.where(cuts - firsts > 1, several, one_word)
 
 

@@ -35,7 +35,7 @@ ENTITY = np.dtype(
     align=True,
 )
 HAS_PAGE, HAS_ROW, ON_WIKI, ADDED, REMOVED = (1 << bit for bit in range(5))
-PROPER_FROM = 128
+PROPER_FROM = 192
 
 # Every word has a row too, even with no senses. Row 0 stands for any unknown word.
 NAME = np.dtype(

@@ -7,7 +7,7 @@ import numpy as np
 from linkwright.arrays import ranges
 from linkwright.indexing.columns import Pages
 from linkwright.kb.knowledge_base import KnowledgeBase
-from linkwright.kb.schema import PERSON, Arrays
+from linkwright.kb.schema import PERSON, STOP_WORD, Arrays
 from linkwright.kernels import Array, tight_kernel
 from linkwright.pipelines.default import EVIDENCE
 from linkwright.stages.batch import ACRONYM, COVERED, ENDING, WHOLE_RUN, Batch, Settings
@@ -15,6 +15,7 @@ from linkwright.stages.preparing import prepare
 from linkwright.stages.spot_features import spot_features
 from linkwright.stages.spotting import region_start
 from linkwright.text.keys import IN_LOWER, phrases
+from linkwright.text.tokens import LOWER, MIXED
 
 NIL, UNKNOWN = -1, -2
 # `chance` is that of the span being a mention. An UNKNOWN entity teaches only the detector.
@@ -49,7 +50,7 @@ def label_pages(view: KnowledgeBase, pages: Pages) -> Labelled:
     kept = (pages.link_ends <= ends[pages.link_pages]) & (lasts > firsts)
     kept[kept] = np.append(True, firsts[kept][1:] >= np.maximum.accumulate(lasts[kept])[:-1])[: kept.sum()]
     firsts, lasts, entities = firsts[kept], lasts[kept], pages.link_entities[kept]
-    _cut_regions(view.arrays, tokens, firsts, lasts, entities)
+    _trim_links(view.arrays, tokens, firsts, lasts, entities)
 
     meanings, chances = _infer(batch, pages, firsts, lasts, entities)
     taken = np.zeros(len(tokens), np.bool_)
@@ -72,8 +73,12 @@ def label_pages(view: KnowledgeBase, pages: Pages) -> Labelled:
 
 
 @tight_kernel
-def _cut_regions(kb: Arrays, tokens: Array, firsts: Array, lasts: Array, entities: Array) -> None:
+def _trim_links(kb: Arrays, tokens: Array, firsts: Array, lasts: Array, entities: Array) -> None:
+    """To the spans that spotting gives: without "the" before, or ", Texas" after."""
     for link in range(len(firsts)):
+        token = tokens[firsts[link]]
+        if lasts[link] - firsts[link] > 1 and token["flags"] & STOP_WORD and token["shape"] == LOWER:
+            firsts[link] += tokens[firsts[link] + 1]["shape"] <= MIXED
         lasts[link] = region_start(kb, tokens, firsts[link], lasts[link], entities[link]) or lasts[link]
 
 

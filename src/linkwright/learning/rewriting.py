@@ -16,6 +16,7 @@ def rewritten(pages: Labelled, kb: KnowledgeBase, random: np.random.Generator, t
     regions, labels = region_abbreviations(kb.language), pages.labels.copy()
     is_organisation = (kb.arrays.entities["type"][labels["entity"]] == ORGANISATION) & (labels["entity"] >= 0)
     pieces, done, growth = [], 0, np.zeros(len(labels), np.int64)
+    joins_town = np.zeros(len(labels), np.bool_)
     columns = (labels["start"], labels["end"], labels["entity"], is_organisation, random.random(len(labels)))
     for at, (start, end, entity, organisation, luck) in enumerate(zip(*map(np.ndarray.tolist, columns), strict=True)):
         if luck > _CODE_SHARE or entity < 0:
@@ -32,8 +33,12 @@ def rewritten(pages: Labelled, kb: KnowledgeBase, random: np.random.Generator, t
             new = name + "s"
         pieces += [pages.text[done:start], new]
         done, growth[at] = end, len(new) - len(name)
+        # "Paris, TX" is one mention.
+        if len(new) == 2 and name in regions and at and pages.text[labels["end"][at - 1] : start] == ", ":
+            joins_town[at] = new.isupper()
     moved = np.append(0, np.cumsum(growth))
     bounds = pages.bounds + moved[np.searchsorted(labels["end"], pages.bounds, "right")]
     labels["start"] += moved[:-1]
     labels["end"] += moved[1:]
-    return Labelled("".join(pieces) + pages.text[done:], bounds, labels)
+    labels["end"][np.flatnonzero(joins_town) - 1] = labels["end"][joins_town]
+    return Labelled("".join(pieces) + pages.text[done:], bounds, labels[~joins_town])

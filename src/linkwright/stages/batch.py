@@ -35,7 +35,7 @@ SPOT = np.dtype(
 # Flags: it is a whole run of capitalised words; the caller gave it; a longer name of the KB holds it.
 WHOLE_RUN, GIVEN, COVERED = 1, 2, 4
 # How a spot differs from its variant.
-UNVARIED, SUFFIXED, INFLECTED, TRIMMED, LOCATED, REGION_CODE, CORRECTED = range(7)
+UNVARIED, SUFFIXED, INFLECTED, TRIMMED, LOCATED, REGION_CODE, CORRECTED, LENGTHENED = range(8)
 # How it differs from its antecedent.
 UNSHORTENED, ENDING, BEGINNING, ACRONYM = range(4)
 

@@ -6,9 +6,10 @@ import numpy as np
 
 from linkwright.kb.schema import COUNT_MASK, COUNTS, ITEM_SHIFT, OWN_PAGE, STOP_WORD, Arrays
 from linkwright.kernels import Array, helper, prefetch, rough_log, tight_kernel
-from linkwright.stages.batch import COVERED, GIVEN, Batch
+from linkwright.stages.batch import COVERED, GIVEN, WHOLE_RUN, Batch
 from linkwright.stages.graph import Graph, prefetch_lists
 from linkwright.stages.spotting import capital_link_rate, link_rate
+from linkwright.text.characters import SENTENCE
 from linkwright.text.keys import IN_LOWER
 
 # An entity votes with the chance that it is meant at its likeliest spot, the voter, judged by priors alone.
@@ -19,6 +20,7 @@ FIT = np.dtype(
         for name in (
             "vote",
             "other_vote",  # its best from another name
+            "standing",  # how many spots that are plainly names have it as their commonest sense
             "fame",
             "ties",
             "affinity",
@@ -44,7 +46,7 @@ def weigh_context(batch: Batch) -> Batch:
     graph: Graph = batch.passed["graph"]
     fits, company = np.zeros(len(graph.entities), FIT), np.zeros(len(graph.passages), np.float32)
     kb = batch.kb.arrays
-    _vote(kb, batch.spots, batch.candidates, fits)
+    _vote(kb, batch.tokens.rows, batch.spots, batch.candidates, fits)
     _read_words(kb, batch.tokens.rows, graph, np.zeros(_WORD_SLOTS, np.uint8), fits)
     _tie(graph, np.log2(_LINKS_PER_PAGE * batch.kb.pages), fits, company)
     batch.passed["fits"], batch.passed["company"] = fits, company
@@ -62,8 +64,14 @@ def name_of(spot: Any) -> int:
     return int(spot["name"] or spot["variant"] or -1 - spot["antecedent"])
 
 
+@helper
+def stands_alone(tokens: Array, spot: Any) -> bool:
+    """Whether it is plainly a name: all of a run of capitals that no sentence's start explains."""
+    return bool(spot["flags"] == WHOLE_RUN and not tokens[spot["first"]]["gap"] & SENTENCE)
+
+
 @tight_kernel
-def _vote(kb: Arrays, spots: Array, candidates: Array, fits: Array) -> None:
+def _vote(kb: Arrays, tokens: Array, spots: Array, candidates: Array, fits: Array) -> None:
     for at in range(len(spots)):
         prefetch(kb.names, spots[min(at + 8, len(spots) - 1)]["name"])
         spot = spots[at]
@@ -71,6 +79,8 @@ def _vote(kb: Arrays, spots: Array, candidates: Array, fits: Array) -> None:
         rate = link_rate(name) if spot["form"] == IN_LOWER else capital_link_rate(name)
         chance = 1.0 if spot["flags"] & GIVEN else min(rate / _SURE_LINK_RATE, 1.0)
         chance *= _DOUBT if spot["flags"] & COVERED or spot["antecedent"] >= 0 else 1.0
+        if spot["count"]:
+            fits[candidates[spot["candidates"]]["node"]]["standing"] += stands_alone(tokens, spot)
         for place in range(spot["candidates"], spot["candidates"] + spot["count"]):
             candidate = candidates[place]
             fit, vote = fits[candidate["node"]], chance * max(candidate["prior"], candidate["varied"]) + 1e-6

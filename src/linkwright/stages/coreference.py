@@ -14,7 +14,7 @@ from linkwright.text.keys import IN_LOWER, NO_WORDS, extended, initials_key, key
 from linkwright.text.tokens import LOWER, MIXED, UPPER
 
 _SHORT_FORM = np.dtype([("key", np.uint64), ("spot", np.int32), ("rank", np.int16), ("how", np.int16)])
-_FORMS_PER_SPOT = 8  # room in the table; a name has at most seven short forms
+_FORMS_PER_SPOT = 12  # room in the table; a name has at most seven short forms
 _LONGEST_BEGINNING = 3
 # A form goes to the name of the highest rank, and of those to the latest before it.
 _WEAK, _LIKELY, _SURNAME, _DEFINED = 1, 2, 3, 4
@@ -86,6 +86,8 @@ def _offer_forms(
         if last == whole:
             rank = _SURNAME if personal else _LIKELY if known else _WEAK
             _offer(table, mask, key_of(tokens, last - 1, last), at, rank, ENDING, latest)
+            if last - first > 2:
+                _offer(table, mask, key_of(tokens, last - 2, last), at, rank, ENDING, latest)
         initials = initials_key(chars, tokens, first, whole, kb.characters, spot["form"] == IN_LOWER)
         _offer(table, mask, initials, at, _LIKELY if known else _WEAK, ACRONYM, latest)
         # Also with small words and without a suffix: "Department of Justice" is DOJ, "General Motors Corp" is GM.

@@ -10,7 +10,7 @@ from linkwright.kb.files import load_arrays
 from linkwright.kb.knowledge_base import KnowledgeBase
 from linkwright.kernels import Array, tight_kernel
 from linkwright.models.network import Network, logits, network_in
-from linkwright.stages.batch import GIVEN, Batch
+from linkwright.stages.batch import ACRONYM, GIVEN, Batch
 from linkwright.stages.candidate_features import CANDIDATE_FEATURES, CANDIDATE_ROW, candidate_features
 from linkwright.stages.spot_features import SPOT_FEATURES, SPOT_ROW, spot_features
 
@@ -21,7 +21,7 @@ SPOT_WIDTH, CANDIDATE_WIDTH = SPOT_ROW.itemsize // 4, CANDIDATE_ROW.itemsize // 
 VERDICT_WIDTH = CANDIDATE_WIDTH + 4
 
 
-LEAN = 0.0
+_FOLLOWING = 0.6  # how much of a short form's meaning comes from its full name
 
 
 class Model(NamedTuple):
@@ -58,7 +58,6 @@ def as_matrix(rows: Array) -> Array:
 def rank(ranker: Network, spot_rows: Array, candidate_rows: Array, owners: Array) -> tuple[Array, Array]:
     """Each candidate's chance if its spot is a mention, and the detector's row for each spot."""
     chances = logits(ranker, spot_rows, candidate_rows, owners)
-    chances += LEAN
     verdicts = np.zeros((len(spot_rows), VERDICT_WIDTH), np.float32)
     _share_out(owners, candidate_rows, chances, verdicts)
     return chances, verdicts
@@ -73,6 +72,7 @@ def score_with(model: Model, batch: Batch) -> Batch:
     owners = batch.candidates["spot"].copy()
     chances, verdicts = rank(model.ranker, spot_rows, candidate_rows, owners)
     detected = logits(model.detector, spot_rows, verdicts, np.arange(len(verdicts), dtype=np.int32))
+    _follow_antecedents(batch.spots, spot_rows.view(SPOT_ROW)[:, 0], batch.candidates, chances)
     _combine(chances, detected, batch.spots, batch.candidates)
     if batch.evidence is not None and batch.reasons is not None:
         batch.evidence["chance of a mention"] = batch.spots["score"][owners]
@@ -134,3 +134,17 @@ def _combine(chances: Array, detected: Array, spots: Array, candidates: Array) -
             candidates[place]["score"] = spot["score"] * chances[place]
             nil -= chances[place]
         spot["nil"] = max(nil, 0.0) if spot["flags"] & GIVEN else 0.0
+
+
+@tight_kernel
+def _follow_antecedents(spots: Array, spot_rows: Array, candidates: Array, chances: Array) -> None:
+    """A surname or an acronym mostly means whatever its full name turned out to mean."""
+    for at in range(len(spots)):
+        spot = spots[at]
+        if spot["antecedent"] >= 0 and (spot_rows[at]["antecedent_personal"] or spot["shortened"] == ACRONYM):
+            full = spots[spot["antecedent"]]
+            for place in range(spot["candidates"], spot["candidates"] + spot["count"] if full["count"] else 0):
+                chances[place] *= 1 - _FOLLOWING
+                for other in range(full["candidates"], full["candidates"] + full["count"]):
+                    if candidates[other]["entity"] == candidates[place]["entity"]:
+                        chances[place] += _FOLLOWING * chances[other]

@@ -12,6 +12,8 @@ from linkwright.stages.readings import Option, readings_of
 
 _NO_FILTER = np.zeros(0, np.bool_)
 _LEAST_NIL_SCORE = 0.4
+# Whoever gives a span mostly expects the KB to have it, so NIL has to be several times likelier to win.
+_NIL_WEIGHT = 0.2
 
 
 class _Rules(NamedTuple):
@@ -140,7 +142,7 @@ def _best(
             entity >= 0
             and together >= rules.threshold
             and score >= rules.fallback * highest
-            and together >= spot["nil"]
+            and together >= _NIL_WEIGHT * spot["nil"]
         ):
             if rules.concepts or entities[entity]["proper"] >= PROPER_FROM:
                 link["entity"], link["score"] = entity, score

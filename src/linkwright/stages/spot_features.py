@@ -8,6 +8,7 @@ from linkwright.kb.schema import COMPANY_SUFFIX, HONORIFIC, STOP_WORD, Arrays, c
 from linkwright.kernels import Array, helper, prefetch, rough_log, tight_kernel
 from linkwright.stages import batch as kinds
 from linkwright.stages.batch import Batch
+from linkwright.stages.context import stands_alone
 from linkwright.stages.coreference import is_personal
 from linkwright.stages.spotting import capital_link_rate, is_joined, link_rate
 from linkwright.text.characters import CLOSE, COMMA, HYPHEN, OPEN, QUOTE, SENTENCE, SPACE
@@ -24,14 +25,11 @@ SPOT_FEATURES = {
         linked_before linked_after hyphenated quoted number_after suffix_after
     """,
     "overlapping names": "covered outer_rate inner_rate crossing_rate",
-    "form of the name": "suffixed inflected trimmed located region_code corrected",
-    "earlier mentions": "ending beginning acronym antecedent_known antecedent_personal",
+    "form of the name": "suffixed inflected trimmed located region_code corrected lengthened",
+    "earlier mentions": "ending beginning acronym antecedent_known antecedent_personal repeats",
     "length of the text": "company passage_length query",
 }
-SPOT_ROW = np.dtype(
-    [(name, np.float32) for names in SPOT_FEATURES.values() for name in names.split()]
-    + [("a", np.float32), ("b", np.float32)]
-)
+SPOT_ROW = np.dtype([(name, np.float32) for names in SPOT_FEATURES.values() for name in names.split()])
 _NEARBY_SPOTS = 6
 
 
@@ -39,7 +37,16 @@ def spot_features(batch: Batch) -> Array:
     rows = np.zeros(len(batch.spots), SPOT_ROW)
     passages, company = batch.passed["graph"].passages, batch.passed["company"]
     _describe(
-        batch.kb.arrays, batch.tokens.rows, batch.spots, passages, company, batch.carelessness, batch.queries, rows
+        batch.kb.arrays,
+        batch.tokens.rows,
+        batch.spots,
+        batch.candidates,
+        batch.passed["fits"],
+        passages,
+        company,
+        batch.carelessness,
+        batch.queries,
+        rows,
     )
     return rows
 
@@ -66,6 +73,7 @@ def _describe_name(kb: Arrays, spot: Any, row: Any) -> None:
         row["log_link_rate"] = rough_log(row["link_rate"] if spot["form"] == IN_LOWER else row["case_link_rate"])
         row["capital_share"] = capital_share(name)
     varied, shortened = spot["varied"], spot["shortened"]
+    row["lengthened"] = varied == kinds.LENGTHENED
     row["suffixed"], row["inflected"], row["trimmed"] = (
         varied == kinds.SUFFIXED,
         varied == kinds.INFLECTED,
@@ -121,6 +129,8 @@ def _describe(
     kb: Arrays,
     tokens: Array,
     spots: Array,
+    candidates: Array,
+    fits: Array,
     passages: Array,
     company: Array,
     carelessness: Array,
@@ -135,6 +145,10 @@ def _describe(
             _describe_name(kb, spot, row)
             if spot["last"] > spot["first"]:
                 _describe_words(kb, tokens, spot, row)
+            if spot["count"]:
+                row["repeats"] = rough_log(
+                    1 + fits[candidates[spot["candidates"]]["node"]]["standing"] - stands_alone(tokens, spot)
+                )
             if spot["antecedent"] >= 0:
                 antecedent = spots[spot["antecedent"]]
                 row["antecedent_known"] = antecedent["name"] != 0 or antecedent["variant"] != 0

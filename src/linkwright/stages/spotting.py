@@ -6,7 +6,20 @@ import numpy as np
 
 from linkwright.arrays import filled
 from linkwright.kb.matcher import CAREFUL_TEXT, EVERY_NAME, match
-from linkwright.kb.schema import COMPANY_SUFFIX, DATE_WORD, HONORIFIC, PLACE, REGION, STOP_WORD, Arrays, capital_share
+from linkwright.kb.schema import (
+    BY_ALIAS,
+    BY_BRACKETED,
+    BY_TITLE,
+    COMPANY_SUFFIX,
+    DATE_WORD,
+    HONORIFIC,
+    PERSON,
+    PLACE,
+    REGION,
+    STOP_WORD,
+    Arrays,
+    capital_share,
+)
 from linkwright.kernels import Array, helper, prefetch, tight_kernel
 from linkwright.stages.batch import COVERED, SPOT, WHOLE_RUN, Batch
 from linkwright.stages.preparing import ORDINARY
@@ -17,6 +30,7 @@ from linkwright.text.tokens import LOWER, MIXED, NUMBER, UPPER
 CARELESS = 0.25  # of a document's names lack their capital; then any name is looked for in lower case
 _LEAST_LINK_RATE = 0.01  # of a name in lower case; this drops nearly every ordinary word before it costs anything
 _LEAST_CAPITAL_LINK_RATE = 0.003
+_COVERING_LINK_RATE = 0.35
 _HEADLINE = 150
 _LONGEST_RUN = 8
 _DOT, _AT = ord("."), ord("@")
@@ -147,6 +161,33 @@ def _is_worth_trying(name: Any, token: Any, form: int, words: int) -> bool:
 
 
 @helper
+def _takes_too_much(kb: Arrays, tokens: Array, first: int, last: int, form: int, name: Any) -> bool:
+    """Editors link "the Netherlands", "President Reagan" and "Paris, Texas" whole, where a reader sees shorter names."""
+    if last - first == 1:
+        return False
+    token = tokens[first]
+    if not (token["flags"] & (STOP_WORD | HONORIFIC) or name["joints"] & COMMA):
+        return False
+    sense = kb.senses[name["senses"]]
+    titled = sense["sources"] & (BY_TITLE | BY_BRACKETED | BY_ALIAS) != 0
+    if token["flags"] & HONORIFIC and not titled and kb.entities[sense["entity"]]["type"] == PERSON:
+        return True
+    if token["flags"] & STOP_WORD and token["shape"] != UPPER:
+        if form == IN_LOWER or token["gap"] & SENTENCE:
+            return not titled
+        if token["shape"] == LOWER:
+            return bool(tokens[first + 1]["shape"] <= MIXED or not titled)
+    return region_start(kb, tokens, first, last, sense["entity"]) != 0
+
+
+@helper
+def _covers(name: Any, head: Any, tail: Any, form: int) -> bool:
+    """Whether a name is likely enough to cast doubt on those inside it, which "US citizen" is not."""
+    capitalised = head["shape"] <= MIXED and tail["shape"] != LOWER
+    return bool((capitalised and form != IN_LOWER) or link_rate(name) >= _COVERING_LINK_RATE)
+
+
+@helper
 def _extended_end(tokens: Array, last: int, end: int) -> int:
     """Past the "Inc." or the state's code that follows a name, else 0."""
     if last == end or tokens[last]["gap"] & ~(SPACE | COMMA):
@@ -159,8 +200,12 @@ def _extended_end(tokens: Array, last: int, end: int) -> int:
             and not tokens[last + 1]["gap"] & ~(SPACE | COMMA | PERIOD | INITIAL)
         )
         return last + 2 if twice else last + 1
-    coded = token["flags"] & REGION and (token["shape"] == UPPER or (token["shape"] <= MIXED and token["gap"] & COMMA))
-    return last + 1 if coded or (token["flags"] & REGION and token["capital"] >= ORDINARY) else 0
+    return last + 1 if is_postal_code(token) else 0
+
+
+@helper
+def is_postal_code(token: Any) -> bool:
+    return bool(token["flags"] & REGION and token["end"] - token["start"] == 2 and token["shape"] == UPPER)
 
 
 @helper
@@ -168,7 +213,8 @@ def region_start(kb: Arrays, tokens: Array, first: int, last: int, entity: int) 
     """Where "Texas" starts in "Paris, Texas", which is two mentions; else 0. "Paris, TX" is one."""
     for at in range(first + 1, last):
         if tokens[at]["gap"] & COMMA:
-            spelt_out = tokens[last - 1]["shape"] != UPPER and not tokens[last - 1]["flags"] & REGION
+            tail = tokens[last - 1]
+            spelt_out = not is_postal_code(tail) and (tail["shape"] != UPPER or tail["flags"] & REGION != 0)
             return at if spelt_out and kb.entities[entity]["type"] == PLACE else 0
     return 0
 
@@ -197,7 +243,7 @@ def _spot(
             if token["gap"] & SIGIL and chars[token["start"] - 1] == _AT:  # a handle
                 at = stop
                 continue
-            before, longest = count, 0
+            before, longest, covering = count, 0, 0
             for place in range(at, stop):
                 prefetch(kb.names, matches[min(place + _AHEAD, len(matches) - 1)]["name"])
                 found = matches[place]
@@ -205,13 +251,11 @@ def _spot(
                 if (
                     _is_worth_trying(name, token, form, last - first)
                     and not is_meaningless(tokens, first, last, form)
-                    and not (
-                        name["joints"] & COMMA
-                        and region_start(kb, tokens, first, last, kb.senses[name["senses"]]["entity"])
-                    )
+                    and not _takes_too_much(kb, tokens, first, last, form, name)
                     and place_spot(kb, chars, tokens, document, first, last, found["name"], spots[count])
                 ):
                     count, longest = count + 1, last
+                    covering = last if _covers(name, token, tokens[last - 1], form) else covering
             at = stop
             # Spans that are no name of the KB may still be a form of one, or an unknown name.
             run = run_end if starts_run and run_end - first <= _LONGEST_RUN else 0
@@ -230,11 +274,11 @@ def _spot(
             for other in range(before, count):
                 spot = spots[other]
                 whole = spot["last"] == run
-                spot["flags"] = WHOLE_RUN * whole | COVERED * (spot["last"] <= reach or spot["last"] < longest)
+                spot["flags"] = WHOLE_RUN * whole | COVERED * (spot["last"] <= reach or spot["last"] < covering)
                 spot["score"] = (
                     whole and not spot["flags"] & COVERED and not (token["gap"] & SENTENCE and run == first + 1)
                 )
-            reach = max(reach, longest)
+            reach = max(reach, covering)
     return count
 
 

@@ -6,11 +6,23 @@ import numpy as np
 
 from linkwright.kb.knowledge_base import KnowledgeBase
 from linkwright.kb.matcher import find_name
-from linkwright.kb.schema import COMPANY_SUFFIX, HONORIFIC, REGION, STOP_WORD, Arrays
+from linkwright.kb.schema import BY_LABEL, COMPANY_SUFFIX, CONTINUES, HONORIFIC, REGION, STOP_WORD, Arrays
 from linkwright.kb.slots import ROW
 from linkwright.kernels import Array, helper, tight_kernel
-from linkwright.stages.batch import COVERED, GIVEN, INFLECTED, LOCATED, REGION_CODE, SUFFIXED, TRIMMED, Batch
-from linkwright.text.characters import COMMA, SPACE
+from linkwright.stages.batch import (
+    COVERED,
+    GIVEN,
+    INFLECTED,
+    LENGTHENED,
+    LOCATED,
+    REGION_CODE,
+    SUFFIXED,
+    TRIMMED,
+    WHOLE_RUN,
+    Batch,
+)
+from linkwright.stages.spotting import is_postal_code
+from linkwright.text.characters import COMMA, INITIAL, SPACE
 from linkwright.text.keys import NO_WORDS, extended, key_of
 from linkwright.text.tokens import LOWER, MIXED, POSSESSIVE, UPPER, text_of, tokenize_text, without_letter
 from linkwright.text.wordlists import region_abbreviations
@@ -83,6 +95,16 @@ def _trimmed(kb: Arrays, tokens: Array, first: int, last: int, given: bool) -> i
     return name
 
 
+@helper
+def _with_word_before(kb: Arrays, tokens: Array, first: int, last: int) -> int:
+    """ "The Exorcist" for "the Exorcist", and "President Reagan" for its "Reagan"."""
+    if tokens[first]["shape"] > MIXED or not tokens[first - 1]["flags"] & CONTINUES:
+        return 0
+    name = _named(kb, key_of(tokens, first - 1, last))
+    labelled = name != 0 and kb.senses[kb.names[name]["senses"]]["sources"] & BY_LABEL != 0
+    return name if labelled or tokens[first - 1]["flags"] & HONORIFIC else 0
+
+
 @tight_kernel
 def _vary(kb: Arrays, regions: Regions, chars: Array, tokens: Array, spots: Array) -> None:
     for at in range(len(spots)):
@@ -109,8 +131,14 @@ def _vary(kb: Arrays, regions: Regions, chars: Array, tokens: Array, spots: Arra
             if name == 0 and chars[word["end"] - 1] == _S:
                 name = _named(kb, extended(key_of(tokens, first, last - 1), without_letter(word["key"], _S)))
                 how = INFLECTED
-        if name and how == LOCATED and spot["name"] == 0 and word["flags"] & REGION:
-            spot["name"] = name  # "Paris, TX" is as good as "Paris, Texas"
+        if (
+            name == 0
+            and tokens[first]["gap"] & ~INITIAL == SPACE
+            and tokens[first - 1]["flags"] & (STOP_WORD | HONORIFIC)
+        ):
+            name, how = _with_word_before(kb, tokens, first, last), LENGTHENED
+        if name and how == LOCATED and last - first > 1 and is_postal_code(word):
+            spot["name"], spot["flags"] = name, spot["flags"] | WHOLE_RUN  # "Paris, TX" is as good as "Paris, Texas"
             for other in range(max(at - _NEARBY_SPOTS, 0), min(at + _NEARBY_SPOTS, len(spots))):
                 if other != at and first <= spots[other]["first"] and spots[other]["last"] <= last:
                     spots[other]["flags"] |= COVERED
