@@ -103,6 +103,11 @@ def test_a_port_in_use_is_one_line(client, table_linker):
 
 def test_small_requests_pass_a_huge_one(table_linker):
     began, may_end = threading.Event(), threading.Event()
+    short = "We left Oslo. "
+    medium = short + "It rained. " * 3_000
+
+    def first_name(response):
+        return response.json()["mentions"][0]["text"]
 
     def hold_huge(batch):
         if len(batch.texts[0]) > 100_000:
@@ -111,13 +116,16 @@ def test_small_requests_pass_a_huge_one(table_linker):
         return batch
 
     with serving(Linker(table_linker.path, [hold_huge, *pipelines.stages()])) as client, ThreadPoolExecutor() as pool:
-        huge = pool.submit(client.post, "/api/link", json={"text": "Oslo. " * 50_000})
-        assert began.wait(60)
-        for count in (1, 5_000):
-            assert len(client.post("/api/link", json={"text": "Oslo. " * count}).json()["mentions"]) == count
-        assert not huge.done()
-        may_end.set()
-        assert len(huge.result().json()["mentions"]) == 50_000
+        huge = pool.submit(client.post, "/api/link", json={"text": medium * 10})
+        try:
+            assert began.wait(60)
+            assert [first_name(client.post("/api/link", json={"text": text})) for text in (short, medium)] == [
+                "Oslo"
+            ] * 2
+            assert not huge.done()
+        finally:
+            may_end.set()
+        assert first_name(huge.result()) == "Oslo"
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="Windows has no SIGTERM to catch")

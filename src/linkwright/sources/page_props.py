@@ -19,7 +19,7 @@ _ROW_START = re.compile(rb"\(\d{1,18},'[\w-]{1,60}','")
 _ROW = re.compile(rb"\((\d{1,18}),'(wikibase_item|wikibase-shortdesc|disambiguation)','((?:[^'\\]++|\\.)*+)',", re.S)
 _ESCAPE = re.compile(rb"\\(.)", re.S)
 _ESCAPED_SPACES = b"0nrtbZ"
-_WHOLE_END = re.compile(rb"(;|\n--[^\n]*)\s*\Z")
+_WHOLE_END = re.compile(rb"(;|[\r\n]--[^\r\n]*)\s*\Z")
 
 
 class PageProps:
