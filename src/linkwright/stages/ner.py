@@ -36,6 +36,8 @@ def with_recogniser(stages: Sequence[Stage], model: str | os.PathLike[str]) -> l
         raise InputError("ner needs a pipeline that holds the stage spot_given, which the recogniser follows")
     after = stages.index(spot_given) + 1
     recognise = Recognise(os.path.expanduser(model))  # noqa: PTH111 - a Path would respell a model's name on Windows
+    with _ONE_AT_A_TIME:
+        _tagger(recognise.model)  # now, so that a server with a wrong model does not start
     return [*stages[:after], recognise, *stages[after:-1], FavourRecognised(), stages[-1]]
 
 

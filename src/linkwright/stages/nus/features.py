@@ -115,7 +115,8 @@ def ranks_within(owners: Array, values: Array) -> Array:
 
 
 def _scaled(counts: Array) -> Array:
-    return counts / (counts + _HALF_COUNT)
+    scaled: Array = counts / (counts + _HALF_COUNT)
+    return scaled
 
 
 def _telling_words(documents: Bags, idf: Array) -> tuple[Array, Array]:
