@@ -188,3 +188,20 @@ def test_a_damaged_file_is_reported(own_kb, name):
     file.write_bytes(b"\x7f" * file.stat().st_size)
     with pytest.raises(KBError, match="damaged"):
         linkwright.Linker(own_kb, "nus").link("We saw Mercury in orbit.")
+
+
+def test_the_answer_is_nil_exactly_when_the_binary_svm_rejects_the_top_candidate(nus):
+    random, outcomes = Random(0), set()
+    words = [word for *_, its in SUBJECTS.values() for word in its.split()]
+    for _ in range(60):
+        text = f"Mercury {' '.join(random.sample(words, 3))}"
+        ((mention, candidates),) = nus.explain(text, [(0, 7)], pipeline="nus-rfs").mentions
+        top = max(candidates, key=lambda candidate: candidate.evidence["Ranking SVM"])
+        assert mention.entity == (top.entity if top.evidence["Classifying SVM"] >= 0 else None)
+        outcomes.add(mention.entity is None)
+    assert outcomes == {True, False}
+
+
+def test_only_limits_the_candidates(nus):
+    (mention,) = nus.link("Mercury in orbit", [(0, 7)], pipeline="nus-ls", only=["Mercury Records"])
+    assert mention.entity.id == "Mercury Records"

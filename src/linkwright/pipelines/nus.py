@@ -16,7 +16,7 @@ STAGES: dict[str, list[Stage]] = {
         *NAME_VARIATION,
         DropRareSenses(),
         Disambiguate(system),
-        Select(threshold=ACCEPTED, query_threshold=ACCEPTED, longest_first=True, rival=1),
+        Select(threshold=ACCEPTED, query_threshold=ACCEPTED, given_threshold=ACCEPTED, longest_first=True, rival=1),
     ]
     for system in (COMBINED, *SYSTEMS)
 }

@@ -9,7 +9,7 @@ from linkwright.arrays import owners_of
 from linkwright.kernels import Array
 from linkwright.stages.batch import Batch
 from linkwright.stages.nus.features import WORD_CATEGORY_PAIR, Features, features_of, ranks_within
-from linkwright.stages.nus.queries import QUERIES, Queries
+from linkwright.stages.nus.queries import QUERIES, Queries, with_candidates
 from linkwright.stages.nus.search import relevance
 from linkwright.stages.nus.stored import Models, Texts, open_trained
 
@@ -34,6 +34,8 @@ class Disambiguate:
 
     def __call__(self, batch: Batch) -> Batch:
         texts, models = batch.kb.derived(open_trained)
+        if batch.settings.only:
+            batch = with_candidates(batch, batch.candidates[batch.settings.only.allowed[batch.candidates["entity"]]])
         queries: Queries = batch.passed[QUERIES]
         _, owners = np.unique(batch.candidates["spot"], return_inverse=True)
         verdicts = {}
