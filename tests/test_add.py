@@ -138,7 +138,7 @@ def test_an_alias_is_removed_and_restored(kb):
         {"id": "United States", "remove_aliases": "usa|Freedonia"},
         {"id": "007", "remove_aliases": "zorblat zr200"},
     ]
-    assert linkwright.add(rows, kb).notes == ["1 aliases to remove were not names of their entity: 'Freedonia'"]
+    assert linkwright.add(rows, kb).notes == ["aliases to remove that were not names of their entity (1): 'Freedonia'"]
     assert links(kb, "The USA bought a Zorblat ZR-200 from ZRI.") == [("ZRI", "007")]
     linkwright.add([{"id": "United States", "aliases": "U.S.A."}], kb)
     assert meanings(kb, "USA") == ["United States"]

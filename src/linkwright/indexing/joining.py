@@ -44,7 +44,7 @@ def _unglobbed(path: Path) -> str:
 
 def _notes(database: duckdb.DuckDBPyConnection, has_pages: bool) -> list[str]:
     queries = {
-        "entries name a wiki page that they could not join, and stand alone": (
+        "entries that name a wiki page which they could not join, and stand alone": (
             f"select title from subject where wants_page and not joins and {has_pages}"
         ),
         UNRESOLVED: "select distinct value from relation where other is null and kind = 'table'",

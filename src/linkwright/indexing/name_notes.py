@@ -15,7 +15,7 @@ from linkwright.sources.records import Fact
 from linkwright.text.keys import IN_LOWER, IN_TITLE, IN_UPPER, MAX_WORDS, phrases
 from linkwright.text.tokens import tokenize_text
 
-UNRESOLVED = "values of `related` are no row's id and no single row's name, and count as context words only"
+UNRESOLVED = "values of `related` that are no id and no single row's name, and count only as context words"
 EXAMPLES = 5
 
 
@@ -23,17 +23,21 @@ def note(finding: str, cases: Sequence[str], count: int | None = None) -> list[s
     """One line, or none if there are no cases."""
     count = len(cases) if count is None else count
     examples = ", ".join(f"{case!r:.80}" for case in cases[:EXAMPLES]) + ", …" * (count > EXAMPLES)
-    return [f"{count:,} {finding}: {examples}"] if count else []
+    return [f"{finding} ({count:,}): {examples}"] if count else []
 
 
-def note_table_names(work: Workspace) -> None:
-    names = [pa.array([], pa.string())]
+def table_names(work: Workspace) -> pa.ChunkedArray:
+    """The names and aliases in the user's tables."""
+    names = []
     for part in parts_in(work.scratch("facts")):
         if read_table(part, ["kind"])["kind"][:1].to_pylist() == ["table"]:  # a part has one source
             facts = read_table(part, ["fact", "value"])
-            named = np.isin(facts["fact"], (Fact.ENTITY, Fact.ALIAS))
-            names += facts["value"].filter(named).cast(pa.string()).chunks
-    work.notes += name_notes(arrays_so_far(work.kb), pa.chunked_array(names))
+            names += facts["value"].filter(np.isin(facts["fact"], (Fact.ENTITY, Fact.ALIAS))).cast(pa.string()).chunks
+    return pa.chunked_array(names, pa.string())
+
+
+def note_table_names(work: Workspace) -> None:
+    work.notes += name_notes(arrays_so_far(work.kb), table_names(work))
 
 
 def name_notes(kb: schema.Arrays, names: pa.Array | pa.ChunkedArray) -> list[str]:
@@ -51,11 +55,9 @@ def name_notes(kb: schema.Arrays, names: pa.Array | pa.ChunkedArray) -> list[str
     ordinary = found["seen"][:, IN_LOWER] - np.bincount(owners, senses["lower"], len(rows))
     common = ordinary > found["seen"][:, IN_TITLE] + found["seen"][:, IN_UPPER]
     findings = {
-        "names belong to several entities, which `description`, `related` and `weight` tell apart": firsts[
-            own & shared
-        ],
-        "names are also common words, and are linked only where their case or context marks them": firsts[own & common],
-        f"names have no letter or digit, or over {MAX_WORDS} words, and are never found": np.flatnonzero(
+        "names that several entities have; `description`, `related` and `weight` tell them apart": firsts[own & shared],
+        "names that are also common words, and need a capital or a telling context": firsts[own & common],
+        f"names with no letter or digit, or over {MAX_WORDS} words, which are never found": np.flatnonzero(
             (words == 0) | (words > MAX_WORDS)
         ),
     }

@@ -53,7 +53,7 @@ def seal_with_overlay(base: KnowledgeBase, additions: Sequence[Addition], draft:
     save_arrays(draft / OVERLAY, overlay.difference())
     store.seal(draft, {**base.manifest, "additions": len(additions)}, like=base.generation)
     return [
-        *note("additions are about an entity that the KB no longer has, and are kept but not applied", gone),
+        *note("additions about an entity that the KB no longer has, which are kept but not applied", gone),
         *note(UNRESOLVED, sorted({value for values in unresolved.values() for value in values})),
     ]
 

@@ -32,15 +32,17 @@ class Borrowed(NamedTuple):
     shares: Array
 
 
-def borrowed_words(language: str, table: Array) -> Borrowed:
-    """Word frequencies in everyday text, for a KB with little of its own. They ignore case."""
+def word_frequencies(language: str) -> dict[str, float]:
+    """In everyday text, for a KB with little of its own. They ignore case."""
     import wordfreq
 
     if language not in wordfreq.available_languages("small"):
-        return Borrowed(np.zeros(0, np.uint64), np.zeros(0))
-    frequencies = {
-        word: share for word, share in wordfreq.get_frequency_dict(language, "small").items() if word.isalpha()
-    }
+        return {}
+    return {word: share for word, share in wordfreq.get_frequency_dict(language, "small").items() if word.isalpha()}
+
+
+def borrowed_words(language: str, table: Array) -> Borrowed:
+    frequencies = word_frequencies(language)
     keys, places = np.unique(keys_of(list(frequencies), table), return_inverse=True)
     return Borrowed(keys, np.bincount(places, list(frequencies.values())))
 

@@ -117,7 +117,7 @@ def _absent_aliases(kb: KnowledgeBase, changes: Sequence[Addition]) -> list[str]
         for alias in change.remove_aliases
         if kb.rows_of([change.id])[0] not in kb.sense_rows(kb.names_of([alias])[0])["entity"]
     ]
-    return note("aliases to remove were not names of their entity", absent)
+    return note("aliases to remove that were not names of their entity", absent)
 
 
 def _name_notes(draft: Path, changes: Sequence[Addition]) -> list[str]:

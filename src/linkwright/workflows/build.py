@@ -68,7 +68,8 @@ def build(
     options = ReadOptions(allow_truncated, encoding, columns or {}, language, jobs=jobs or cores())
     readers = open_sources(sources, options)
     work = Workspace(folder / store.WORK, partial, options.jobs, _bytes(memory or DEFAULT_MEMORY), progress or _quiet)
-    found = site or next((reader.site for reader in readers if reader.site), Site())
+    wikis_first = sorted(readers, key=lambda reader: reader.kind != "mediawiki")
+    found = site or next((reader.site for reader in wikis_first if reader.site), Site())
     work.site = found._replace(language=language or found.language or "en")._asdict()
     settings = {
         "partial": partial,
