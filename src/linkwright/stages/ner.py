@@ -79,7 +79,7 @@ class FavourRecognised:
     """The recogniser says which spans are mentions, and the pipeline which entity each means."""
 
     trust: float = 0.5  # how far a recognised span's chance of being a mention moves towards 1
-    others: float = 0.5  # the share of its score that any other span keeps
+    others: float = 0.7  # the share of its score that any other span keeps
 
     def __call__(self, batch: Batch) -> Batch:
         if batch.spans is None:

@@ -24,12 +24,12 @@ from linkwright.stages.spotting import spot_names
 
 STEP = "Making training queries"
 NIL = -1
-DOCUMENTS = 8_000
+DOCUMENTS = 20_000
 _MOST_PARTS = 200
 _QUESTIONS_A_DOCUMENT = 3
 _REACHES = (40, 120, 400, 2000)  # characters on each side of a mention, so from a sentence to an article
-WITHHELD = 0.03  # the least chance that an entity is withheld
-RARE_LINKS = 2  # beyond that, a KB lacks the obscure: an entity with this many links is withheld half the time
+WITHHELD = 0.15  # of the queries
+_RARE_LINKS, _LEAST_WEIGHT = 2, 0.03
 _QUALIFIER = re.compile(r" \(.*|, .*")
 
 
@@ -61,9 +61,20 @@ def gold_documents(kb: KnowledgeBase, gold: Sequence[LabelledDocument]) -> Itera
 def automatic_documents(kb: KnowledgeBase, progress: Progress) -> list[Document]:
     random, anchors = Random(0), defaultdict[int, set[str]](set)
     passages = list(_linked_passages(kb, anchors, random, progress))
-    if len(passages) < DOCUMENTS // 10:  # a table or the TAC KB, whose texts have no links
+    if len(passages) < DOCUMENTS // 20:  # a table or the TAC KB, whose texts have no links
         passages += islice(_spotted_passages(kb, random), DOCUMENTS)
-    return [_made_ambiguous(kb, passage, anchors, random) for passage in passages]
+    documents = [_made_ambiguous(kb, passage, anchors, random) for passage in passages]
+    _withhold(kb, documents, random)
+    return documents
+
+
+def _withhold(kb: KnowledgeBase, documents: list[Document], random: Random) -> None:
+    """A KB mostly lacks the obscure, so those are withheld most often."""
+    links = kb.arrays.entities["links"][[question.entity for document in documents for question in document.questions]]
+    weights = np.maximum(_RARE_LINKS / (_RARE_LINKS + links), _LEAST_WEIGHT)
+    chances = iter((WITHHELD * len(weights) * weights / weights.sum()).tolist())
+    for _, questions, _ in documents:
+        questions[:] = [question._replace(withheld=random.random() < next(chances)) for question in questions]
 
 
 def _linked_passages(
@@ -125,10 +136,7 @@ def _made_ambiguous(kb: KnowledgeBase, passage: Document, anchors: dict[int, set
         if start >= done:
             text += passage.text[done:start]
             name = _ambiguous_name(kb, passage.text[start:end], entity, anchors[entity], random)
-            rarity = RARE_LINKS / (RARE_LINKS + int(kb.arrays.entities["links"][entity]))
-            questions.append(
-                Question(len(text), len(text) + len(name), entity, random.random() < max(rarity, WITHHELD))
-            )
+            questions.append(Question(len(text), len(text) + len(name), entity))
             text, done = text + name, end
     return Document(text + passage.text[done:], questions, passage.subject)
 
