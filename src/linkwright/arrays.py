@@ -27,6 +27,17 @@ def ranges(starts: Array, lengths: Array) -> Array:
     return indexes
 
 
+def run_starts(values: Array) -> Array:
+    """Where each run of equal values starts."""
+    return np.flatnonzero(np.append(True, values[1:] != values[:-1])[: len(values)])
+
+
+def distinct(values: Array) -> Array:
+    """The same as `np.unique`, which hashes and takes ten times as long on keys."""
+    ordered = np.sort(values)
+    return ordered.take(run_starts(ordered))
+
+
 def filled(dtype: Any, guess: int, fill: Callable[[Array], int]) -> Array:
     """Run a kernel whose output has no tight bound. It returns the rows that it wrote, or -1 if it ran out."""
     while (count := fill(rows := np.empty(guess, dtype))) < 0:

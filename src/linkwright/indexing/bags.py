@@ -1,6 +1,7 @@
 """Counts the items that keep each entity company, and keeps its best. The items are other entities, or words."""
 
 from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -14,6 +15,7 @@ from linkwright.parallel import in_order
 _GRADES = 256
 _ON_PAGE = 1 << 30  # in a tally, beside the count
 _AHEAD = 12
+_LOGS = np.log2(np.arange(1, 65, dtype=np.float32))
 
 
 class Bags(NamedTuple):
@@ -49,20 +51,33 @@ def best_items(
         owned = some.owners >= 0
         np.add.at(sizes, some.owners[owned], (some.ends - some.starts)[owned])
     bounds = bounds_of(sizes)
-    ranges = max(jobs, -(-int(bounds[-1]) * 4 * (jobs + 1) // memory))
-    cuts = np.unique([0, *np.searchsorted(bounds, np.linspace(0, bounds[-1], ranges + 1)[1:-1]), entities])
+    for first, last in _cuts(bounds, -(-int(bounds[-1]) * 4 // memory)):
+        yield from _best_in_range(bags(), first, bounds[first : last + 1] - bounds[first], choice, jobs)
 
-    def lists_of(cut: tuple[int, int]) -> Lists:
-        first, last = cut
-        its_bounds = bounds[first : last + 1] - bounds[first]
-        gathered, cursors = np.empty(its_bounds[-1], np.int32), its_bounds[:-1].copy()
-        for some in bags():
-            _gather(some, first, cursors, gathered)
-        lengths, tallies = np.empty(last - first, np.uint8), np.zeros(len(choice.weights), np.int32)
-        count = _choose(gathered, its_bounds, first, choice, tallies, np.zeros(_GRADES, np.int64), lengths)
-        return Lists(lengths, gathered[:count].view(np.uint32).copy())
 
-    return in_order(lists_of, pairwise(cuts.tolist()), jobs)
+def _cuts(bounds: Array, count: int) -> list[tuple[int, int]]:
+    """Ranges of entities that have about as many items each."""
+    inner = np.searchsorted(bounds, np.linspace(0, bounds[-1], max(count, 1) + 1)[1:-1])
+    return list(pairwise(sorted({0, *inner.tolist(), len(bounds) - 1})))
+
+
+def _best_in_range(bags: Iterable[Bags], first: int, bounds: Array, choice: Choice, jobs: int) -> Iterator[Lists]:
+    """All jobs share one reading of the bags, so that more jobs do not mean more readings."""
+    gathered, cursors, shares = np.empty(bounds[-1], np.int32), bounds[:-1].copy(), _cuts(bounds, jobs)
+
+    def gather(some: Bags, cut: tuple[int, int]) -> None:
+        _gather(some, first + cut[0], cursors[cut[0] : cut[1]], gathered)
+
+    def choose(cut: tuple[int, int]) -> Lists:
+        start, end = cut
+        items, its_bounds = gathered[bounds[start] : bounds[end]], bounds[start : end + 1] - bounds[start]
+        lengths, tallies = np.empty(end - start, np.uint8), np.zeros(len(choice.weights), np.int32)
+        count = _choose(items, its_bounds, first + start, choice, tallies, np.zeros(_GRADES, np.int64), lengths)
+        return Lists(lengths, items[:count].view(np.uint32).copy())
+
+    for some in bags:
+        list(in_order(partial(gather, some), shares, jobs))
+    yield from in_order(choose, _cuts(bounds, 4 * jobs), jobs)
 
 
 @tight_kernel
@@ -83,7 +98,10 @@ def _gather(bags: Bags, first: int, cursors: Array, gathered: Array) -> None:
 @helper
 def _grade(item: int, tally: int, choice: Choice) -> int:
     count = (tally & _ON_PAGE - 1) + (choice.own_page_worth if tally & _ON_PAGE else 0)
-    return min(int(choice.weights[item] * np.log2(np.float32(1 + count)) * 24), _GRADES - 1)
+    return min(
+        int(choice.weights[item] * (_LOGS[count] if count < len(_LOGS) else np.log2(np.float32(1 + count))) * 24),
+        _GRADES - 1,
+    )
 
 
 @tight_kernel

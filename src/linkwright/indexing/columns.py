@@ -6,12 +6,11 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from linkwright.arrays import bounds_of
 from linkwright.kb import slots
 from linkwright.kb.records import Pieces
 from linkwright.kb.schema import Arrays
-from linkwright.kernels import Array
-from linkwright.text.tokens import Text, code_points
+from linkwright.kernels import Array, tight_kernel
+from linkwright.text.tokens import Text
 
 PAGE_COLUMNS = ("title", "disambiguation", "text", "prose_end", "link_starts", "link_ends", "link_targets")
 
@@ -30,17 +29,39 @@ class Pages(NamedTuple):
 
 def utf8_of(strings: pa.Array | pa.ChunkedArray) -> Pieces:
     column = pc.fill_null(strings, "").cast(pa.large_string())
-    column = column.combine_chunks() if isinstance(column, pa.ChunkedArray) else column
+    if isinstance(column, pa.ChunkedArray):
+        column = column.chunk(0) if column.num_chunks == 1 else column.combine_chunks()
     if not len(column):
         return Pieces(np.zeros(0, np.uint8), np.zeros(1, np.int64))
     _, offsets, data = column.buffers()
     bounds = np.frombuffer(offsets, np.int64)[column.offset :][: len(column) + 1]
-    return Pieces(np.frombuffer(data or b"", np.uint8)[bounds[0] : bounds[-1]].copy(), bounds - bounds[0])
+    utf8 = np.frombuffer(data or b"", np.uint8)[bounds[0] : bounds[-1]]
+    return Pieces(np.require(utf8, requirements="W"), bounds - bounds[0])  # kernels compile again for a read-only one
 
 
 def text_in(strings: pa.Array | pa.ChunkedArray) -> Text:
-    lengths = pc.fill_null(pc.utf8_length(strings), 0)
-    return Text(code_points(str(utf8_of(strings).utf8.data, "utf-8")), bounds_of(np.asarray(lengths)))
+    utf8 = utf8_of(strings)
+    chars, bounds = np.empty(len(utf8.utf8), np.int32), np.zeros_like(utf8.bounds)
+    _decode(utf8, chars, bounds)
+    return Text(chars[: bounds[-1]], bounds)
+
+
+@tight_kernel
+def _decode(pieces: Pieces, chars: Array, bounds: Array) -> None:
+    """Arrow's strings are valid UTF-8. Going through a `str` takes six times as long, and holds the GIL."""
+    count = 0
+    for text in range(len(bounds) - 1):
+        code = 0
+        for byte in pieces.utf8[pieces.bounds[text] : pieces.bounds[text + 1]]:
+            if byte < 0x80:
+                chars[count] = byte
+                count += 1
+            elif byte < 0xC0:
+                chars[count - 1] = code = code << 6 | byte & 0x3F
+            else:
+                code = byte & (0x1F if byte < 0xE0 else 0x0F if byte < 0xF0 else 0x07)
+                count += 1
+        bounds[text + 1] = count
 
 
 def entities_titled(kb: Arrays, titles: pa.Array | pa.ChunkedArray) -> Array:

@@ -13,7 +13,7 @@ from linkwright.indexing.pseudo_counts import add_pseudo_counts
 from linkwright.indexing.vocabulary import COMMON_WORDS
 from linkwright.indexing.workspace import BATCH_ROWS, Workspace, parts_in, read_table
 from linkwright.kb import schema
-from linkwright.kb.files import arrays_so_far, load_arrays, save_array
+from linkwright.kb.files import array_path, arrays_so_far, load_arrays, save_array
 from linkwright.kernels import Array
 from linkwright.results import TYPES
 
@@ -28,7 +28,9 @@ def count_mentions(work: Workspace) -> None:
     stored = load_arrays(work.scratch(ROWS))
     entities = stored["rows"]
     kb = arrays_so_far(work.kb)._replace(
-        names=np.load(work.scratch(NAMES)), senses=np.fromfile(work.scratch(SENSES), schema.SENSE)
+        name_slots=np.fromfile(array_path(work.kb, "name_slots"), np.uint64),  # unlike a mapped file, on huge pages
+        names=np.fromfile(work.scratch(NAMES), schema.NAME),
+        senses=np.fromfile(work.scratch(SENSES), schema.SENSE),
     )
     np.add.at(entities["links"], kb.senses["entity"], kb.senses["links"])
     link_counts = entities["links"].copy()
@@ -46,13 +48,13 @@ def count_mentions(work: Workspace) -> None:
     word_counts = np.zeros(COMMON_WORDS)
     for scanned in work.each(STEP, scan_part, parts_in(work.pages)[1:]):
         add_sightings(kb.names, detections, scanned.sightings, 1)
-        np.add.at(prose_links.reshape(-1), 2 * scanned.prose_entities + scanned.prose_lower, 1)
+        np.add.at(prose_links.reshape(-1), 2 * scanned.prose_entities + scanned.prose_lower, np.int32(1))
         for side, words in enumerate((scanned.words_before, scanned.words_after)):
             cells = words.astype(np.int64) * len(TYPES) + entities["type"][scanned.prose_entities]
             beside[side] += np.bincount(cells[~scanned.prose_lower], minlength=beside[side].size).reshape(
                 -1, len(TYPES)
             )
-        word_counts[: len(scanned.word_counts)] += scanned.word_counts
+        word_counts += scanned.word_counts
     work.counts["counted_pages"], work.counts["prose_words"] = work.counts["articles"], int(word_counts.sum())
     entities["mention_probability"] = _mention_probabilities(kb, detections, len(entities))
     add_pseudo_counts(work, kb._replace(entities=entities), stored["weights"])
@@ -67,7 +69,7 @@ def _mention_probabilities(kb: schema.Arrays, detections: Array, entities: int) 
     right, found = np.zeros(entities), np.zeros(entities)
     for start in range(0, len(kb.names), 8 * BATCH_ROWS):
         names = kb.names[start : start + 8 * BATCH_ROWS]
-        senses = kb.senses[ranges(names["senses"].astype(np.int64), names["sense_count"])]
+        senses = kb.senses.take(ranges(names["senses"].astype(np.int64), names["sense_count"]))
         its_detections = np.repeat(detections[start : start + len(names)], names["sense_count"])
         labelled = senses["sources"] & schema.BY_LABEL != 0
         linked = (senses["links"] - senses["lower"])[labelled]

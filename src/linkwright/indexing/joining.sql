@@ -28,18 +28,19 @@ update hop set target = next.target from hop next where hop.target = next.title;
 update hop set target = next.target from hop next where hop.target = next.title;
 create table moved as select * from hop where target not in (select title from hop);
 
-create table linked as
-select coalesce(moved.target, link.title) as title, sum(links)::bigint as links from (
-    select title, count(*) as links from (select unnest(link_targets) as title from stored_page) group by title
-) link left join moved using (title)
-group by all;
-
 create table wiki_title as
-select title, page_id, place from article
-union all
-select title, null, null from (select title from linked union select target from moved)
-anti join page using (title) anti join disambiguation using (title) anti join hop using (title)
-where getvariable('partial') and title <> '' and not suffix(title, '(disambiguation)');
+with linked as (
+    select title, sum(links)::bigint as links from (
+        select coalesce(moved.target, link.title) as title, links from (
+            select title, count(*) as links from (select unnest(link_targets) as title from stored_page) group by title
+        ) link left join moved using (title)
+        union all select target, 0 from moved
+        union all select title, 0 from article
+    ) group by title
+)
+select title, page_id, place, links from linked left join article using (title)
+where place is not null or getvariable('partial') and title <> '' and not suffix(title, '(disambiguation)')
+    and title not in (select title from disambiguation union all select title from hop);
 
 -- A row joins the page of its title. Of several rows of one kind, only one does, since rows never merge.
 create table subject as
@@ -67,14 +68,16 @@ where fact = {WEIGHT} group by id;
 
 -- The most linked come first, so that the rows that linking reads most lie together.
 create table entity as
-select (row_number() over (order by coalesce(links, 0) + coalesce(weight, 0) desc, id) - 1)::int as row, * from (
-    select title as id, title, page_id, place, {ON_WIKI} + if(place is null, 0, {HAS_PAGE}) as flags from wiki_title
+select (row_number() over (order by links + coalesce(weight, 0) desc, id) - 1)::int as row, * from (
+    select title as id, null as name, page_id, place, links, {ON_WIKI} + if(place is null, 0, {HAS_PAGE}) as flags from wiki_title
     union all
-    select id, any_value(name), null, null, if(any_value(kind) = 'dbpedia' or getvariable('rows_are_pages'), {ON_WIKI}, 0)
+    select id, any_value(name), null, null, 0, if(any_value(kind) = 'dbpedia' or getvariable('rows_are_pages'), {ON_WIKI}, 0)
     from subject anti join wiki_title on wiki_title.title = subject.id group by id
-) left join (select title as id, links from linked) using (id) left join weighed using (id);
+) left join weighed using (id);
+drop table wiki_title;
 
-create table subject_row as select subject, name, kind, row, entity.title from subject join entity using (id);
+create table subject_row as
+select subject, subject.name, kind, row, coalesce(entity.name, id) as title from subject join entity using (id);
 
 -- A fact's subject is a row's, else a title.
 create macro row_titled(titles) as table
@@ -112,7 +115,7 @@ select row,
 from said where fact in ({TYPE}, {DESCRIPTION}, {URL}, {EXTRA}) group by row;
 
 create view entity_out as
-select entity.id, entity.title, links, weight,
+select entity.id, coalesce(entity.name, entity.id) as title, weight,
     flags + if(row in (select row from subject_row), {HAS_ROW}, 0) as flags,
     coalesce(described.type, stored.type) as type,
     coalesce(described.description, stored.description) as description,

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from linkwright.arrays import owners_of
+from linkwright.arrays import distinct, owners_of
 from linkwright.indexing.title_types import count_in, cut_before
 from linkwright.kb import schema
 from linkwright.kernels import Array
@@ -43,7 +43,7 @@ def _token_keys(words: str) -> Array:
 def anchor_labels(chars: Array, starts: Array, ends: Array, entities: Array, table: Array) -> Labels:
     tokens = tokenize(chars, starts, ends, table)
     pairings = _pairings(chars, tokens.rows, tokens.bounds[:-1], tokens.bounds[1:], ends, entities, schema.BY_ANCHOR)
-    return Labels(pairings, _prefixes(tokens), np.unique(word_keys(tokens.rows)))
+    return Labels(pairings, _prefixes(tokens), distinct(word_keys(tokens.rows)))
 
 
 def written_labels(text: Text, entities: Array, sources: Array, types: Array, table: Array) -> Labels:
@@ -61,8 +61,7 @@ def written_labels(text: Text, entities: Array, sources: Array, types: Array, ta
         found.append(_pairings(text.chars, rows, first[where], last[where], limits, entities[where], its_source))
 
     def token(at: Array) -> Array:
-        picked: Array = rows[np.clip(at, 0, len(rows) - 1)]
-        return picked
+        return rows.take(at, mode="clip")
 
     closed = text.chars[np.maximum(text.bounds[1:] - 1, 0)] == ord(")")
     bare = np.where(closed & (sources != schema.BY_ANCHOR), cut_before(tokens, OPEN), ends)
@@ -102,7 +101,8 @@ def written_labels(text: Text, entities: Array, sources: Array, types: Array, ta
     )
     pairs, at = rows[np.column_stack((firsts[middled], head[middled] - 1)).ravel()], np.arange(0, 2 * len(middled), 2)
     found.append(_pairings(text.chars, pairs, at, at + 2, np.zeros_like(at), entities[middled], schema.BY_SHORTENING))
-    return Labels(np.concatenate(found), np.concatenate(prefixes), np.unique(word_keys(rows)))
+    pairings = np.concatenate([some.view(np.uint8) for some in found]).view(PAIRING)  # not field by field
+    return Labels(pairings, np.concatenate(prefixes), distinct(word_keys(rows)))
 
 
 def _pairings(
@@ -123,4 +123,4 @@ def _pairings(
 def _prefixes(tokens: Tokens) -> Array:
     owners = owners_of(tokens.bounds)
     goes_on = np.append(owners[1:] == owners[:-1], False)[: len(owners)]
-    return np.unique(prefix_keys(tokens)[goes_on & (np.arange(len(owners)) - tokens.bounds[owners] < MAX_WORDS)])
+    return distinct(prefix_keys(tokens)[goes_on & (np.arange(len(owners)) - tokens.bounds[owners] < MAX_WORDS)])

@@ -1,9 +1,9 @@
 """Step 6: each entity's title words, neighbours and telling words, side by side so that linking reads them together."""
 
-from collections.abc import Iterator
-from pathlib import Path
+from collections.abc import Callable, Iterator
 
 import numpy as np
+import pyarrow as pa
 
 from linkwright.arrays import bounds_of, ranges
 from linkwright.indexing.bags import Bags, Choice, Lists, best_items
@@ -22,6 +22,7 @@ from linkwright.text.tokens import tokenize_text
 
 STEP = "Building the graph"
 _MEMORY_SHARE = 0.3
+_TEXT_ROWS = 4096  # a row may be a whole article
 
 
 def build_lists(work: Workspace) -> None:
@@ -34,7 +35,7 @@ def build_lists(work: Workspace) -> None:
     choices = {
         "neighbours": (lambda: _graph_bags(work), Choice(fame, schema.MAX_NEIGHBOURS, 2, True)),
         "telling_words": (
-            lambda: _word_bags(work),
+            lambda: _stored(work, "words", Bags),
             Choice(_word_weights(kb, work), schema.MAX_TELLING_WORDS, 1, False),
         ),
     }
@@ -59,29 +60,25 @@ def _word_weights(kb: schema.Arrays, work: Workspace) -> Array:
     return weights
 
 
-def _stored(folder: Path) -> Iterator[dict[str, Array]]:
-    return map(load_arrays, sorted(folder.glob("*.npz")))
+def _stored(work: Workspace, folder: str, bags_of: Callable[..., Bags]) -> Iterator[Bags]:
+    return in_order(lambda file: bags_of(**load_arrays(file)), sorted(work.scratch(folder).glob("*.npz")), work.jobs)
 
 
 def _graph_bags(work: Workspace) -> Iterator[Bags]:
-    for links in _stored(work.scratch("links")):
-        yield link_bags(Links(**links))
+    yield from _stored(work, "links", lambda **links: link_bags(Links(**links)))
     for batch in batches_of(work.scratch("relation.parquet")):
         rows, others, at = np.asarray(batch["row"]), np.asarray(batch["other"]), np.arange(2 * len(batch))
         yield Bags(np.concatenate((rows, others)), at, at + 1, at >= 0, np.concatenate((others, rows)))
 
 
-def _word_bags(work: Workspace) -> Iterator[Bags]:
-    return (Bags(**words) for words in _stored(work.scratch("words")))
-
-
 def _store_text_words(work: Workspace, kb: schema.Arrays) -> None:
-    for number, batch in enumerate(batches_of(work.pages / TEXTS)):
+    def bags_of(batch: pa.RecordBatch) -> Bags:
         tokens = tokenize_text(text_in(batch["text"]), kb.characters)
         look_up_words(kb, tokens.rows)
-        np.savez(
-            work.scratch(f"words/0-text-{number:07}.npz"), **opening_words(tokens, np.array(batch["row"]))._asdict()
-        )
+        return opening_words(tokens, np.array(batch["row"]))
+
+    for number, bags in enumerate(in_order(bags_of, batches_of(work.pages / TEXTS, rows=_TEXT_ROWS), work.jobs)):
+        np.savez(work.scratch(f"words/0-text-{number:07}.npz"), **bags._asdict())
 
 
 def _interleave(work: Workspace, kb: schema.Arrays, counted: dict[str, Array]) -> None:

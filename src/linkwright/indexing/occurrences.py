@@ -7,18 +7,28 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from linkwright.arrays import bounds_of, ranges
+from linkwright.arrays import bounds_of, run_starts
 from linkwright.indexing.bags import Bags
 from linkwright.indexing.columns import Pages
+from linkwright.indexing.vocabulary import COMMON_WORDS
 from linkwright.kb import schema
 from linkwright.kb.matcher import EVERY_NAME, look_up_words, match
 from linkwright.kernels import Array, helper, prefetch, tight_kernel
 from linkwright.text.characters import PARAGRAPH, SENTENCE, SPACE
 from linkwright.text.keys import IN_LOWER, IN_TITLE
-from linkwright.text.tokens import MIXED, NUMBER, UNSPACED, Tokens, tokenize_text
+from linkwright.text.tokens import LOWER, MIXED, NUMBER, UNSPACED, Tokens, tokenize_text
 
 # One for each name of each page. Editors link a name once a page, so pages are counted, not mentions.
 SIGHTING = np.dtype([("name", np.int32), ("capitalised", np.uint16), ("seen", np.uint8), ("linked", np.uint8)])
+_LINK = np.dtype(
+    [
+        ("luck", np.uint64),  # a hash of its words, for sampling
+        *((name, np.int32) for name in ("first", "last", "entity", "page", "paragraph")),
+        *((name, np.uint16) for name in ("word_before", "word_after")),
+        *((name, np.bool_) for name in ("opens_sentence", "lower")),
+    ],
+    align=True,
+)
 _OPENING_WORDS = 120  # of a page's own, count as telling words
 _CONTEXT_WORDS = 5  # on each side of a link
 _CONTEXTS_PER_ENTITY = 150  # about this many of a hub's links are sampled
@@ -50,78 +60,106 @@ def scan(kb: schema.Arrays, pages: Pages, link_counts: Array) -> Scan:
     tokens = tokenize_text(pages.text, kb.characters)
     rows = tokens.rows
     look_up_words(kb, rows)
-    starts = np.ascontiguousarray(rows["start"])
-    firsts, lasts = np.searchsorted(rows["end"], pages.link_starts, "right"), np.searchsorted(starts, pages.link_ends)
-    prose_ends = np.searchsorted(starts, pages.prose_ends)
-    worded = lasts > firsts
-    firsts, lasts, entities, link_pages = (
-        column[worded] for column in (firsts, lasts, pages.link_entities, pages.link_pages)
-    )
+    links, link_of = np.empty(len(pages.link_starts), _LINK), np.full(len(rows), -1, np.int32)
+    links = links[: _place_links(rows, pages, links, link_of)]
+    prose_ends, word_counts = np.empty_like(pages.prose_ends), np.zeros(COMMON_WORDS, np.int64)
+    _count_prose(tokens, pages.prose_ends, prose_ends, word_counts)
 
-    link_of = np.full(len(rows), -1, np.int32)
-    link_of[ranges(firsts, lasts - firsts)] = np.repeat(np.arange(len(firsts)), lasts - firsts)
     matches, bounds = match(kb, tokens, np.full(len(prose_ends), EVERY_NAME))
     sightings = np.empty(len(matches), SIGHTING)
     recent = np.full(1 << int(2 * np.diff(bounds).max(initial=1)).bit_length(), -1, np.int32)
     count = _sight(rows, matches, bounds, prose_ends, link_of, recent, sightings)
 
-    paragraphs = np.searchsorted(np.flatnonzero(rows["gap"] & PARAGRAPH), firsts, "right")
-    paragraph_bounds = np.append(np.flatnonzero(np.diff(paragraphs, prepend=-1)), len(firsts))
-    page_bounds = bounds_of(np.bincount(link_pages, minlength=len(prose_ends)))
-    in_prose = lasts <= prose_ends[link_pages]
-    luck = (rows["key"][firsts - 1] + rows["key"][firsts] + (firsts - tokens.bounds[link_pages]).astype(np.uint64)) >> 8
-    sampled = in_prose & (luck % np.maximum(link_counts[entities], 1).astype(np.uint64) < _CONTEXTS_PER_ENTITY)
-    words = _word_bags(
-        tokens, prose_ends, pages.entities, *(column[sampled] for column in (firsts, lasts, entities, link_pages))
-    )
-
-    inner = in_prose & (rows["gap"][firsts] & SENTENCE == 0)
-    first, last = firsts[inner], lasts[inner]
-    following = rows[np.minimum(last, len(rows) - 1)]
-    capitals = np.concatenate(([0], np.cumsum(rows["shape"] <= MIXED, dtype=np.int32)))
+    entities, paragraph_bounds = links["entity"].copy(), np.append(run_starts(links["paragraph"]), len(links))
+    page_bounds = bounds_of(np.bincount(links["page"], minlength=len(prose_ends)))
+    prose = links.compress(links["last"] <= prose_ends[links["page"]])
+    luck = (prose["luck"] + (prose["first"] - tokens.bounds[prose["page"]]).astype(np.uint64)) >> 8
+    sampled = luck % np.maximum(link_counts[prose["entity"]], 1).astype(np.uint64) < _CONTEXTS_PER_ENTITY
+    inner = prose.compress(~prose["opens_sentence"])
     return Scan(
-        sightings[:count].copy(),
+        sightings[:count],
         Links(entities, paragraph_bounds, page_bounds, pages.entities),
-        words,
-        entities[inner],
-        (capitals[last] == capitals[first]) & (rows["shape"][first] <= MIXED + 1),
-        np.where(rows["gap"][first] <= SPACE * (rows["gap"][first] % SPACE == 0), rows["common"][first - 1], 0),
-        np.where(following["gap"] & ~np.uint16(SPACE) == 0, following["common"], 0),
-        np.bincount(rows["common"][ranges(tokens.bounds[:-1], prose_ends - tokens.bounds[:-1])]),
+        _word_bags(tokens, prose_ends, pages.entities, prose.compress(sampled)),
+        *(inner[column].copy() for column in ("entity", "lower", "word_before", "word_after")),
+        word_counts,
     )
 
 
-def content_words(tokens: Array) -> Array:
-    """Which tokens can tell one entity from another."""
-    telling: Array = (tokens["word"] != 0) & (tokens["flags"] & schema.STOP_WORD == 0) & (tokens["shape"] <= NUMBER)
-    return telling
+@tight_kernel
+def _place_links(tokens: Array, pages: Pages, links: Array, link_of: Array) -> int:
+    """Find each link's tokens, and leave out a link that has none."""
+    count = first = paragraph = 0
+    for at in range(len(links)):
+        while first < len(tokens) and tokens[first]["end"] <= pages.link_starts[at]:
+            paragraph += tokens[first]["gap"] & PARAGRAPH != 0
+            first += 1
+        last, capitals = first, 0
+        while last < len(tokens) and tokens[last]["start"] < pages.link_ends[at]:
+            link_of[last], capitals = count, capitals + (tokens[last]["shape"] <= MIXED)
+            last += 1
+        if last > first:
+            link, token, before, after = (
+                links[count],
+                tokens[first],
+                tokens[first - 1],
+                tokens[min(last, len(tokens) - 1)],
+            )
+            link["first"], link["last"], link["luck"] = first, last, before["key"] + token["key"]
+            link["entity"], link["page"] = pages.link_entities[at], pages.link_pages[at]
+            link["paragraph"] = paragraph + (token["gap"] & PARAGRAPH != 0)
+            link["opens_sentence"] = token["gap"] & SENTENCE != 0
+            link["lower"] = capitals == 0 and token["shape"] == LOWER
+            link["word_before"] = before["common"] * (token["gap"] | SPACE == SPACE)
+            link["word_after"] = after["common"] * (after["gap"] | SPACE == SPACE)
+            count += 1
+    return count
+
+
+@tight_kernel
+def _count_prose(tokens: Tokens, character_ends: Array, prose_ends: Array, word_counts: Array) -> None:
+    for page in range(len(prose_ends)):
+        at = tokens.bounds[page]
+        while at < tokens.bounds[page + 1] and tokens.rows[at]["start"] < character_ends[page]:
+            word_counts[tokens.rows[at]["common"]] += 1
+            at += 1
+        prose_ends[page] = at
+
+
+@helper
+def _is_content(token: Any) -> bool:
+    """Whether a token can tell one entity from another."""
+    return bool((token["word"] != 0) & (token["flags"] & schema.STOP_WORD == 0) & (token["shape"] <= NUMBER))
 
 
 def opening_words(tokens: Tokens, entities: Array) -> Bags:
     """The first words of each entity's text."""
-    nothing = np.zeros(0, np.int64)
-    return _word_bags(tokens, tokens.bounds[1:], entities, nothing, nothing, nothing.astype(np.int32), nothing)
+    return _word_bags(tokens, tokens.bounds[1:], entities, np.zeros(0, _LINK))
 
 
-def _word_bags(
-    tokens: Tokens, prose_ends: Array, page_entities: Array, firsts: Array, lasts: Array, entities: Array, pages: Array
-) -> Bags:
-    content = np.flatnonzero(content_words(tokens.rows))
-    page_starts, page_ends = np.searchsorted(content, tokens.bounds[:-1]), np.searchsorted(content, prose_ends)
-    before, after = np.searchsorted(content, firsts), np.searchsorted(content, lasts)
-    known = page_entities >= 0
-    starts = np.concatenate((page_starts[known], np.maximum(before - _CONTEXT_WORDS, page_starts[pages]), after))
-    ends = np.concatenate(
-        (
-            np.minimum(page_starts + _OPENING_WORDS, page_ends)[known],
-            before,
-            np.minimum(after + _CONTEXT_WORDS, page_ends[pages]),
-        )
-    )
-    bounds = bounds_of(ends - starts)
-    items = tokens.rows["word"][content[ranges(starts, ends - starts)]]
-    owners = np.concatenate((page_entities[known], entities, entities))
-    return Bags(owners, bounds[:-1], bounds[1:], np.arange(len(owners)) < known.sum(), items)
+def _word_bags(tokens: Tokens, prose_ends: Array, page_entities: Array, links: Array) -> Bags:
+    known, pages = np.flatnonzero(page_entities >= 0), links["page"]
+    # Each bag is read from a token towards a limit, up to a number of words.
+    origins = np.concatenate((tokens.bounds[known], links["first"], links["last"]))
+    limits = np.concatenate((prose_ends[known], tokens.bounds[pages], prose_ends[pages]))
+    own_page = np.arange(len(origins)) < len(known)
+    most = np.minimum(np.where(own_page, _OPENING_WORDS, _CONTEXT_WORDS), np.abs(limits - origins))
+    items, bounds = np.empty(most.sum(), np.int32), np.zeros(len(origins) + 1, np.int64)
+    _read_bags(tokens.rows, origins, limits, most, items, bounds)
+    owners = np.concatenate((page_entities[known], links["entity"], links["entity"]))
+    return Bags(owners, bounds[:-1], bounds[1:], own_page, items[: bounds[-1]])
+
+
+@tight_kernel
+def _read_bags(tokens: Array, origins: Array, limits: Array, most: Array, items: Array, bounds: Array) -> None:
+    for bag in range(len(origins)):
+        count, backwards = bounds[bag], limits[bag] < origins[bag]
+        for step in range(abs(limits[bag] - origins[bag])):
+            token = tokens[origins[bag] - 1 - step if backwards else origins[bag] + step]
+            items[count] = token["word"]
+            count += _is_content(token)
+            if count == bounds[bag] + most[bag]:
+                break
+        bounds[bag + 1] = count
 
 
 def link_bags(links: Links) -> Bags:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow.compute as pc
 
+from linkwright.arrays import distinct
 from linkwright.indexing.columns import text_in
 from linkwright.indexing.joining import TEXTS
 from linkwright.indexing.workspace import Workspace, batches_of, parts_in, read_table
@@ -70,24 +71,27 @@ def vocabulary(work: Workspace, kb: schema.Arrays) -> Vocabulary:
         tokens = tokenize_text(text, kb.characters).rows
         keys.append(word_keys(tokens))
         lower.append((tokens["shape"] >= LOWER) & (tokens["shape"] <= UNSPACED))
-    distinct, places = np.unique(np.concatenate(keys), return_inverse=True)
-    counts, shares = np.bincount(places), np.bincount(places, np.concatenate(lower)) / max(len(places), 1)
-    work.counts["sampled_words"] = len(places)
+    sampled = np.concatenate(keys)
+    met, counts = np.unique(sampled, return_counts=True)
+    met_lower, lower_counts = np.unique(sampled[np.concatenate(lower)], return_counts=True)
+    shares = np.zeros(len(met))
+    shares[np.searchsorted(met, met_lower)] = lower_counts / max(len(sampled), 1)
+    work.counts["sampled_words"] = len(sampled)
     more = [keys_of([word for words in listed_words(work.site["language"]).values() for word in words], kb.characters)]
     for _, batch in zip(range(_SAMPLE_TEXTS // 100_000), batches_of(work.pages / TEXTS, ["text"]), strict=False):
         if work.counts["articles"] < _SAMPLE_TEXTS // 100:  # a large wiki's names and prose cover its descriptions
             more.append(word_keys(tokenize_text(text_in(batch["text"]), kb.characters).rows))
     borrowed = Borrowed(np.zeros(0, np.uint64), np.zeros(0))
-    if len(places) < ENOUGH_WORDS:
+    if len(sampled) < ENOUGH_WORDS:
         borrowed = borrowed_words(work.site["language"], kb.characters)
-    keys_in_all = np.unique(np.concatenate((distinct, borrowed.keys, *more)))
+    keys_in_all = distinct(np.concatenate((met, borrowed.keys, *more)))
     words = Vocabulary(keys_in_all, np.zeros(len(keys_in_all), np.int64), np.zeros(len(keys_in_all)))
-    at = np.searchsorted(keys_in_all, distinct)
+    at = np.searchsorted(keys_in_all, met)
     words.counts[at] = counts
     if len(borrowed.keys):
         at, shares = np.searchsorted(keys_in_all, borrowed.keys), borrowed.shares
         words.counts[at] += (shares * 1e7).astype(np.int64)
-    words.lower_shares[at] = shares if len(borrowed.keys) or len(places) >= ENOUGH_WORDS // 100 else 0
+    words.lower_shares[at] = shares if len(borrowed.keys) or len(sampled) >= ENOUGH_WORDS // 100 else 0
     return words
 
 

@@ -68,7 +68,7 @@ class Workspace:
 
 def write_table(table: pa.Table, path: Path) -> None:
     draft = path.with_suffix(".part")
-    pq.write_table(table, draft, compression="zstd", compression_level=1, use_dictionary=False, write_statistics=False)
+    pq.write_table(table, draft, compression="lz4", use_dictionary=False, write_statistics=False)
     draft.replace(path)
 
 
@@ -77,9 +77,9 @@ def read_table(path: Path, columns: Sequence[str] | None = None) -> pa.Table:
         return file.read(columns, use_threads=False)
 
 
-def batches_of(path: Path, columns: Sequence[str] | None = None) -> Iterator[pa.RecordBatch]:
+def batches_of(path: Path, columns: Sequence[str] | None = None, rows: int = BATCH_ROWS) -> Iterator[pa.RecordBatch]:
     with pq.ParquetFile(path) as file:
-        yield from file.iter_batches(BATCH_ROWS, columns=columns, use_threads=False)
+        yield from file.iter_batches(rows, columns=columns, use_threads=False)
 
 
 def parts_in(folder: Path) -> list[Path]:

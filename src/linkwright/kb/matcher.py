@@ -82,6 +82,8 @@ def _match(kb: Arrays, tokens: Array, token_bounds: Array, floors: Array, matche
             if ahead + 1 < end and _may_go_on(tokens, ahead, floor):
                 pair = extended(extended(NO_WORDS, tokens[ahead]["key"]), tokens[ahead + 1]["key"])
                 prefetch(kb.name_slots, home(kb.name_slots, pair))
+                if floor == EVERY_NAME and ahead + 2 < end:  # then most pairs of words go on
+                    prefetch(kb.name_slots, home(kb.name_slots, extended(pair, tokens[ahead + 2]["key"])))
             token = tokens[first]
             if token["shape"] >= SYMBOL or (token["gap"] == 0 and is_glued(tokens, first)):
                 continue
@@ -94,7 +96,7 @@ def _match(kb: Arrays, tokens: Array, token_bounds: Array, floors: Array, matche
                     name, form = kb.names[found & ROW], form_of(tokens, first, last)
                     possessive = tokens[last - 1]["shape"] == POSSESSIVE and not name["flags"] & ENDS_POSSESSIVE
                     cased = form != IN_LOWER or floor == EVERY_NAME or capital_share(name) >= floor
-                    if cased and not possessive and not joints & ~name["joints"]:
+                    if cased and not possessive and (joints == 0 or not joints & ~name["joints"]):
                         row = matches[count]
                         row["first"], row["last"], row["name"], row["form"] = first, last, found & ROW, form
                         count += 1
