@@ -22,8 +22,11 @@ def libraries():
 @pytest.fixture(scope="module")
 def folder():
     """Where the hub's client keeps the model."""
-    need(find_spec("transformers"), "the ner extra")
+    need(find_spec("torch") and find_spec("transformers"), "the ner extra")
+    import torch
     from huggingface_hub import snapshot_download
+
+    torch.set_num_threads(1)  # its threads spin, which is very slow beside other tests
 
     try:
         return Path(snapshot_download(MODEL, allow_patterns=["config.json", "model.safetensors", "tokenizer*.json"]))
