@@ -33,7 +33,7 @@ def run_starts(values: Array) -> Array:
 
 
 def distinct(values: Array) -> Array:
-    """The same as `np.unique`, which hashes and takes ten times as long on keys."""
+    """The same as `np.unique`, which hashes and is slower on keys."""
     ordered = np.sort(values)
     return ordered.take(run_starts(ordered))
 

@@ -39,20 +39,20 @@ def utf8_of(strings: pa.Array | pa.ChunkedArray) -> Pieces:
     return Pieces(np.require(utf8, requirements="W"), bounds - bounds[0])  # kernels compile again for a read-only one
 
 
-def text_in(strings: pa.Array | pa.ChunkedArray) -> Text:
-    utf8 = utf8_of(strings)
-    chars, bounds = np.empty(len(utf8.utf8), np.int32), np.zeros_like(utf8.bounds)
-    _decode(utf8, chars, bounds)
+def text_in(strings: pa.Array | pa.ChunkedArray, rows: Array | None = None) -> Text:
+    utf8, rows = utf8_of(strings), np.arange(len(strings)) if rows is None else rows
+    chars, bounds = np.empty(len(utf8.utf8), np.int32), np.zeros(len(rows) + 1, np.int64)
+    _decode(utf8, rows, chars, bounds)
     return Text(chars[: bounds[-1]], bounds)
 
 
 @tight_kernel
-def _decode(pieces: Pieces, chars: Array, bounds: Array) -> None:
-    """Arrow's strings are valid UTF-8. Going through a `str` takes six times as long, and holds the GIL."""
+def _decode(pieces: Pieces, rows: Array, chars: Array, bounds: Array) -> None:
+    """Arrow's strings are valid UTF-8. Going through a `str` is slower, and holds the GIL."""
     count = 0
     for text in range(len(bounds) - 1):
         code = 0
-        for byte in pieces.utf8[pieces.bounds[text] : pieces.bounds[text + 1]]:
+        for byte in pieces.utf8[pieces.bounds[rows[text]] : pieces.bounds[rows[text] + 1]]:
             if byte < 0x80:
                 chars[count] = byte
                 count += 1
@@ -74,8 +74,8 @@ def pages_in(table: pa.Table, kb: Arrays) -> Pages:
     wanted = pc.and_(
         pc.invert(pc.fill_null(table["disambiguation"], False)), pc.greater(pc.binary_length(table["text"]), 0)
     )
-    table = table.filter(wanted)
-    text = text_in(table["text"])
+    text = text_in(table["text"], np.flatnonzero(pc.fill_null(wanted, False)))
+    table = table.drop_columns("text").filter(wanted)
     targets = entities_titled(kb, pc.list_flatten(table["link_targets"]))
     known = targets >= 0
     pages = np.asarray(pc.list_parent_indices(table["link_targets"]))[known]

@@ -11,14 +11,14 @@ from linkwright.indexing.names import NAMES, SENSES
 from linkwright.indexing.occurrences import Scan, add_sightings, scan
 from linkwright.indexing.pseudo_counts import add_pseudo_counts
 from linkwright.indexing.vocabulary import COMMON_WORDS
-from linkwright.indexing.workspace import BATCH_ROWS, Workspace, parts_in, read_table
+from linkwright.indexing.workspace import BATCH_ROWS, Workspace, parts_in, read_table, write_arrays
 from linkwright.kb import schema
 from linkwright.kb.files import array_path, arrays_so_far, load_arrays, save_array
 from linkwright.kernels import Array
 from linkwright.results import TYPES
 
 STEP = "Counting mentions"
-COUNTED = "counted.npz"  # in the scratch folder
+COUNTED = "counted"  # in the scratch folder
 _CONTEXT_SMOOTHING = 10.0
 # An entity that was never detected is taken to be right about one time in ten.
 _MENTION_PRIOR, _MENTION_PRIOR_WEIGHT = 0.1, 1.0
@@ -38,8 +38,8 @@ def count_mentions(work: Workspace) -> None:
 
     def scan_part(part: Path) -> Scan:
         scanned = scan(kb, pages_in(read_table(part, PAGE_COLUMNS), kb), link_counts)
-        np.savez(work.scratch(f"links/{part.stem}.npz"), **scanned.links._asdict())
-        np.savez(work.scratch(f"words/{part.stem}.npz"), **scanned.words._asdict())
+        write_arrays(work.scratch(f"links/{part.stem}"), scanned.links)
+        write_arrays(work.scratch(f"words/{part.stem}"), scanned.words)
         return scanned
 
     detections = np.zeros(len(kb.names), np.int64)
@@ -55,13 +55,13 @@ def count_mentions(work: Workspace) -> None:
                 -1, len(TYPES)
             )
         word_counts += scanned.word_counts
-    work.counts["counted_pages"], work.counts["prose_words"] = work.counts["articles"], int(word_counts.sum())
+    work.counts["prose_words"] = int(word_counts.sum())
     entities["mention_probability"] = _mention_probabilities(kb, detections, len(entities))
     add_pseudo_counts(work, kb._replace(entities=entities), stored["weights"])
     save_array(work.kb, "contexts", _contexts(beside, word_counts))
     save_array(work.kb, "names", kb.names)
     save_array(work.kb, "senses", kb.senses)
-    np.savez(work.scratch(COUNTED), rows=entities, prose_links=prose_links, typed=stored["typed"])
+    write_arrays(work.scratch(COUNTED), (entities, prose_links, stored["typed"]))
 
 
 def _mention_probabilities(kb: schema.Arrays, detections: Array, entities: int) -> Array:

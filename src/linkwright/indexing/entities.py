@@ -3,7 +3,6 @@
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-import pyarrow.parquet as pq
 
 from linkwright.arrays import filled
 from linkwright.indexing.columns import text_in, utf8_of
@@ -42,6 +41,7 @@ def store_entities(work: Workspace) -> None:
             file.write(records.utf8.data)
             work.progress(STEP, done, len(rows))
     all_words = TitleWords(*(np.concatenate(column) for column in zip(*words, strict=True)))
+    words.clear()
     roles = guess_types(all_words, rows["type"], typed)
     save_arrays(work.scratch(ROWS), {"rows": rows, "weights": weights, "typed": typed, **roles._asdict()})
     _index_ids(work)
@@ -96,14 +96,15 @@ def _join(columns: Pieces, escapes: Pieces, out: Array, bounds: Array) -> int:
 
 
 def _index_ids(work: Workspace) -> None:
-    path = work.scratch("id.parquet")
-    parts = []
-    for batch in batches_of(path):
+    def keyed(batch: pa.RecordBatch) -> tuple[Array, Array]:
         utf8 = utf8_of(batch["text"])
         as_title, as_id = (slots.id_keys(*utf8, kind) for kind in (slots.AS_TITLE, slots.AS_ID))
-        parts.append((np.where(batch["is_title"], as_title, as_id), np.asarray(batch["row"]) + 1))
-    keys, values = (np.concatenate(column) for column in zip(*parts, strict=True))
+        return np.where(batch["is_title"], as_title, as_id), np.asarray(batch["row"]) + 1
+
+    keys, values = map(
+        np.concatenate, zip(*in_order(keyed, batches_of(work.scratch("id.parquet")), work.jobs), strict=True)
+    )
     order = np.lexsort((values, keys))  # the same table whatever order the rows came in
-    table = slots.empty_slots(pq.read_metadata(path).num_rows)
+    table = slots.empty_slots(len(keys))
     slots.insert(table, keys[order], values[order])
     save_array(work.kb, "id_slots", table)

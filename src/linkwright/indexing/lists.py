@@ -12,9 +12,9 @@ from linkwright.indexing.counting import COUNTED
 from linkwright.indexing.joining import TEXTS
 from linkwright.indexing.occurrences import Links, link_bags, opening_words
 from linkwright.indexing.titles import describe_titles
-from linkwright.indexing.workspace import Workspace, batches_of
+from linkwright.indexing.workspace import Workspace, batches_of, read_arrays, write_arrays
 from linkwright.kb import schema
-from linkwright.kb.files import array_writer, arrays_so_far, load_arrays, save_array
+from linkwright.kb.files import array_writer, arrays_so_far, save_array
 from linkwright.kb.matcher import look_up_words
 from linkwright.kernels import Array
 from linkwright.parallel import in_order
@@ -26,8 +26,7 @@ _TEXT_ROWS = 4096  # a row may be a whole article
 
 
 def build_lists(work: Workspace) -> None:
-    counted = load_arrays(work.scratch(COUNTED))
-    entities = counted["rows"]
+    entities, prose_links, typed = read_arrays(work.scratch(COUNTED))
     kb = arrays_so_far(work.kb)._replace(entities=entities)
     _store_text_words(work, kb)
     # Of neighbours met equally often, the better known is the likelier to be in a document.
@@ -48,24 +47,25 @@ def build_lists(work: Workspace) -> None:
                 done += len(lists.lengths)
                 work.progress(STEP, number * len(entities) + done, 3 * len(entities))
         work.counts[column] = int(entities[column].sum())
-    _interleave(work, kb, counted)
+    _interleave(work, kb, prose_links, typed)
     save_array(work.kb, "entities", entities)
 
 
 def _word_weights(kb: schema.Arrays, work: Workspace) -> Array:
     """Rare words tell more, but one that hardly occurs will not be in a document either."""
     pages = kb.names["seen"].sum(axis=1, dtype=np.float32)
-    rarity = np.log((work.counts["counted_pages"] + 1) / np.maximum(pages + 1, work.counts["counted_pages"] / 500))
+    counted = schema.counted_pages(work.counts)
+    rarity = np.log((counted + 1) / np.maximum(pages + 1, counted / 500))
     weights: Array = np.clip(rarity / 7, 0.05, 1).astype(np.float32)
     return weights
 
 
 def _stored(work: Workspace, folder: str, bags_of: Callable[..., Bags]) -> Iterator[Bags]:
-    return in_order(lambda file: bags_of(**load_arrays(file)), sorted(work.scratch(folder).glob("*.npz")), work.jobs)
+    return in_order(lambda file: bags_of(*read_arrays(file)), sorted(work.scratch(folder).glob("*")), work.jobs)
 
 
 def _graph_bags(work: Workspace) -> Iterator[Bags]:
-    yield from _stored(work, "links", lambda **links: link_bags(Links(**links)))
+    yield from _stored(work, "links", lambda *links: link_bags(Links(*links)))
     for batch in batches_of(work.scratch("relation.parquet")):
         rows, others, at = np.asarray(batch["row"]), np.asarray(batch["other"]), np.arange(2 * len(batch))
         yield Bags(np.concatenate((rows, others)), at, at + 1, at >= 0, np.concatenate((others, rows)))
@@ -78,10 +78,10 @@ def _store_text_words(work: Workspace, kb: schema.Arrays) -> None:
         return opening_words(tokens, np.array(batch["row"]))
 
     for number, bags in enumerate(in_order(bags_of, batches_of(work.pages / TEXTS, rows=_TEXT_ROWS), work.jobs)):
-        np.savez(work.scratch(f"words/0-text-{number:07}.npz"), **bags._asdict())
+        write_arrays(work.scratch(f"words/0-text-{number:07}"), bags)
 
 
-def _interleave(work: Workspace, kb: schema.Arrays, counted: dict[str, Array]) -> None:
+def _interleave(work: Workspace, kb: schema.Arrays, prose_links: Array, typed: Array) -> None:
     def numbered() -> Iterator[tuple[slice, object]]:
         done = 0
         for batch in batches_of(work.scratch("entity.parquet"), ["title"]):
@@ -89,9 +89,7 @@ def _interleave(work: Workspace, kb: schema.Arrays, counted: dict[str, Array]) -
 
     def titles_of(item: tuple[slice, object]) -> tuple[slice, Lists]:
         here, titles = item
-        return here, describe_titles(
-            kb, kb.entities[here], text_in(titles), counted["prose_links"][here], counted["typed"][here]
-        )
+        return here, describe_titles(kb, kb.entities[here], text_in(titles), prose_links[here], typed[here])
 
     with (
         array_writer(work.kb, "lists") as file,

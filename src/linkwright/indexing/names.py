@@ -1,5 +1,6 @@
 """Step 4: the table of names and their senses."""
 
+import shutil
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
@@ -22,7 +23,7 @@ from linkwright.parallel import in_order
 
 STEP = "Gathering names"
 NAMES, SENSES = "names.bin", "senses.bin"  # in the scratch folder, before the counts of the next step
-_UNRANKED, _PREFIXES = "unranked.bin", "prefixes.bin"
+_LABELS, _UNRANKED, _PREFIXES = "labels", "unranked.bin", "prefixes.bin"
 
 
 class _Range(NamedTuple):
@@ -40,6 +41,7 @@ def gather_names(work: Workspace) -> None:
     kb, entities = arrays_so_far(work.kb), load_arrays(work.scratch(ROWS))
     words = vocabulary(work, kb)
     keys, rarity, slot_count = _store_ranges(work, _ranges(work, kb, entities.pop("rows")["type"].copy(), words))
+    shutil.rmtree(work.scratch(_LABELS))
     # The most used come first, for the processor's caches. Row 0 is the unknown word.
     by_use, numbers = np.argsort(rarity, kind="stable"), np.arange(1, len(keys) + 1, dtype=np.int32)
     table, rows = slots.empty_slots(slot_count), np.empty_like(numbers)
@@ -58,7 +60,7 @@ def gather_names(work: Workspace) -> None:
 
 def _ranges(work: Workspace, kb: schema.Arrays, types: Array, words: Vocabulary) -> Iterator[_Range]:
     kinds = zip(Labels._fields, (PAIRING, np.uint64, np.uint64), strict=True)
-    stores = [Buckets(work.scratch(f"labels/{name}"), dtype) for name, dtype in kinds]
+    stores = [Buckets(work.scratch(f"{_LABELS}/{name}"), dtype) for name, dtype in kinds]
     for labels in _all_labels(work, kb, types):
         for store, rows in zip(stores, labels, strict=True):
             store.add(rows)

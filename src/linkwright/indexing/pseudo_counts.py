@@ -7,7 +7,7 @@ from linkwright.indexing.columns import text_in
 from linkwright.indexing.joining import TEXTS
 from linkwright.indexing.name_notes import table_names
 from linkwright.indexing.proper_words import proper_words
-from linkwright.indexing.vocabulary import ENOUGH_WORDS, borrowed_words, word_frequencies
+from linkwright.indexing.vocabulary import borrowed_words, word_frequencies
 from linkwright.indexing.workspace import Workspace, batches_of
 from linkwright.kb import schema, slots
 from linkwright.kb.files import save_arrays
@@ -15,8 +15,7 @@ from linkwright.kernels import Array
 from linkwright.text.keys import IN_LOWER, IN_TITLE, IN_UPPER, keys_of, phrases, word_keys
 from linkwright.text.tokens import LOWER, Text, tokenize_text
 
-# The imagined wiki is the size of the one that the generic model learnt from.
-PAGES, WORDS_PER_PAGE = 50_000, 300
+WORDS_PER_PAGE = 300  # of the imagined wiki
 USUAL_LINKS = 40  # of an entity with no weight, or of the median one
 _LEAST_LINKS = 2  # added to each entity where a source such as DBpedia has counted real ones
 _LINKED_SHARE = 0.75  # of the pages that hold a name, those that link it
@@ -56,13 +55,12 @@ def add_pseudo_counts(work: Workspace, kb: schema.Arrays, weights: Array) -> Non
         named = np.flatnonzero(kb.names["sense_count"])
         _see_linked_names(kb, named, kb.senses)
         _give_links(kb, links)
-    if work.counts["sampled_words"] < ENOUGH_WORDS:
-        work.counts["counted_pages"] = PAGES
+    if work.counts["sampled_words"] < schema.ENOUGH_WORDS:
         _see_everyday_words(work, kb)
 
 
 def imagined_links(weights: Array, links_per_unit: float) -> Array:
-    return np.where(np.isnan(weights), USUAL_LINKS, np.clip(weights * links_per_unit, 1, PAGES))
+    return np.where(np.isnan(weights), USUAL_LINKS, np.clip(weights * links_per_unit, 1, schema.IMAGINED_PAGES))
 
 
 def see_names(names: Array, rows: Array, forms: Array, links: Array) -> None:
@@ -154,7 +152,7 @@ def _see_everyday_words(work: Workspace, kb: schema.Arrays) -> None:
     )
     is_proper[proper], is_proper[unlisted] = True, (in_names | is_name)[unlisted]
     borrowed = borrowed_words(language, kb.characters)
-    rows, pages = _rows(kb, borrowed.keys), PAGES * -np.expm1(-WORDS_PER_PAGE * borrowed.shares)
+    rows, pages = _rows(kb, borrowed.keys), schema.IMAGINED_PAGES * -np.expm1(-WORDS_PER_PAGE * borrowed.shares)
     seen = kb.names["seen"][rows]
     as_a_name = _NAME_ALLOWANCE * (seen[:, IN_TITLE] + seen[:, IN_UPPER]) * ~described[rows]
     forms = np.where(is_proper[rows] & ~described[rows], IN_TITLE, IN_LOWER)

@@ -1,5 +1,6 @@
 """The words of a KB: which are common, which are stop words, and what part they play in names."""
 
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -10,13 +11,14 @@ from linkwright.indexing.columns import text_in
 from linkwright.indexing.joining import TEXTS
 from linkwright.indexing.workspace import Workspace, batches_of, parts_in, read_table
 from linkwright.kb import schema, slots
+from linkwright.kb.schema import ENOUGH_WORDS
 from linkwright.kernels import Array
+from linkwright.parallel import in_order
 from linkwright.text import wordlists
 from linkwright.text.keys import keys_of, word_keys
 from linkwright.text.tokens import LOWER, UNSPACED, tokenize_text
 
 COMMON_WORDS = 20_000  # have a row in `contexts`
-ENOUGH_WORDS = 200_000  # of prose, to tell ordinary words by; a KB with fewer borrows them from wordfreq
 _SAMPLE_PARTS, _SAMPLE_CHARACTERS = 12, 1_500_000  # of pages; a word that they miss is too rare to matter
 _SAMPLE_TEXTS = 500_000
 _STOP_SHARE = 0.0012  # about sixty words of English
@@ -59,18 +61,15 @@ def listed_words(language: str) -> dict[int, list[str]]:
 
 
 def vocabulary(work: Workspace, kb: schema.Arrays) -> Vocabulary:
+    def words_of(part: Path) -> tuple[Array, Array]:
+        texts = read_table(part, ["text"])["text"]
+        pages = np.searchsorted(np.cumsum(pc.fill_null(pc.binary_length(texts), 0)), _SAMPLE_CHARACTERS) + 1
+        tokens = tokenize_text(text_in(texts.slice(0, pages)), kb.characters).rows
+        return word_keys(tokens), (tokens["shape"] >= LOWER) & (tokens["shape"] <= UNSPACED)
+
     parts = parts_in(work.pages)[1:]
-    keys, lower = [np.zeros(0, np.uint64)], [np.zeros(0, bool)]
-    for part in parts[:: -(-len(parts) // _SAMPLE_PARTS) or 1]:
-        pages = read_table(part, ["text", "prose_end"])
-        text = text_in(
-            pages["text"].slice(
-                0, np.searchsorted(np.cumsum(pc.fill_null(pc.binary_length(pages["text"]), 0)), _SAMPLE_CHARACTERS) + 1
-            )
-        )
-        tokens = tokenize_text(text, kb.characters).rows
-        keys.append(word_keys(tokens))
-        lower.append((tokens["shape"] >= LOWER) & (tokens["shape"] <= UNSPACED))
+    found = in_order(words_of, parts[:: -(-len(parts) // _SAMPLE_PARTS) or 1], work.jobs)
+    keys, lower = zip((np.zeros(0, np.uint64), np.zeros(0, bool)), *found, strict=True)
     sampled = np.concatenate(keys)
     met, counts = np.unique(sampled, return_counts=True)
     met_lower, lower_counts = np.unique(sampled[np.concatenate(lower)], return_counts=True)

@@ -1,16 +1,18 @@
 """What the steps of a build share."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, TypeVar
 
 import duckdb
+import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
 from linkwright.kb.store import PAGES
+from linkwright.kernels import Array
 from linkwright.parallel import in_order
 
 Item = TypeVar("Item")
@@ -80,6 +82,20 @@ def read_table(path: Path, columns: Sequence[str] | None = None) -> pa.Table:
 def batches_of(path: Path, columns: Sequence[str] | None = None, rows: int = BATCH_ROWS) -> Iterator[pa.RecordBatch]:
     with pq.ParquetFile(path) as file:
         yield from file.iter_batches(rows, columns=columns, use_threads=False)
+
+
+def write_arrays(path: Path, arrays: Iterable[Array]) -> None:
+    """One after another, without the checksums and copies of an .npz file."""
+    with path.open("wb") as file:
+        for rows in map(np.ascontiguousarray, arrays):
+            np.lib.format.write_array_header_1_0(file, np.lib.format.header_data_from_array_1_0(rows))
+            file.write(rows.data)  # np.save would hide that the disk is full
+
+
+def read_arrays(path: Path) -> Iterator[Array]:
+    with path.open("rb") as file:
+        while file.peek(1):
+            yield np.lib.format.read_array(file)
 
 
 def parts_in(folder: Path) -> list[Path]:

@@ -37,7 +37,7 @@ class KnowledgeBase:
             self.models = {name[:-4]: load_arrays(generation / name) for name in small if name != OVERLAY}
             self.pieces = records.json_pieces(self.manifest["site"]["article_url"])
             self.language: str = self.manifest["site"]["language"]
-            self.pages = max(int(self.manifest["counts"]["counted_pages"]), 1)
+            self.pages = schema.counted_pages(self.manifest["counts"])
         except (
             FileNotFoundError,
             NotADirectoryError,

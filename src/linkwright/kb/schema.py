@@ -1,5 +1,6 @@
 """The arrays of a KB. docs/architecture.md explains them; a change here needs a new FORMAT once one is released."""
 
+from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,6 +15,9 @@ MAX_SENSES = 48
 MAX_NEIGHBOURS = 96
 MAX_TELLING_WORDS = 48
 PARAGRAPH_REACH = 12  # a link co-occurs with this many on each side, so a long paragraph takes linear time
+
+ENOUGH_WORDS = 200_000  # of prose, to tell ordinary words by; a KB with fewer borrows them from wordfreq
+IMAGINED_PAGES = 50_000  # and imagines a wiki the size of the one that the generic model learnt from
 
 OTHER, PERSON, ORGANISATION, PLACE, WORK, EVENT = range(len(TYPES))
 
@@ -109,6 +113,11 @@ DTYPES: dict[str, np.dtype[Any]] = {
         strict=True,
     )
 }
+
+
+def counted_pages(counts: Mapping[str, int]) -> int:
+    """The pages that a name's `seen` and `linked` are out of."""
+    return max(int(counts["articles"]), 1) if counts["sampled_words"] >= ENOUGH_WORDS else IMAGINED_PAGES
 
 
 @helper

@@ -96,8 +96,9 @@ def build(
             _train(work, draft, manifest)
         if additions:
             work.notes += seal_with_overlay(KnowledgeBase(draft), additions, draft)
+        work.notes += _dropped_models(folder)
         store.publish(folder, draft)
-        shutil.rmtree(work.folder, ignore_errors=True)
+        _discard(work.folder)
     return BuildReport(folder, work.counts, work.notes)
 
 
@@ -124,7 +125,7 @@ def _building(folder: Path) -> Iterator[None]:
             try:
                 yield
             except InputError:
-                shutil.rmtree(folder / store.WORK, ignore_errors=True)
+                _discard(folder / store.WORK)
                 raise
     except InputError:
         if is_new:
@@ -159,7 +160,7 @@ def _run(work: Workspace, steps: Mapping[str, Callable[[Workspace], None]], plan
     path = work.folder / _STATE
     state = orjson.loads(path.read_bytes()) if path.exists() else {}
     if plan is None or state.get("plan") != plan:
-        shutil.rmtree(work.folder, ignore_errors=True)
+        _discard(work.folder)
         state = {"plan": plan, "done": [], "counts": {}, "notes": []}
     work.counts, work.notes = state["counts"], state["notes"]
     work.kb.mkdir(parents=True, exist_ok=True)
@@ -169,6 +170,26 @@ def _run(work: Workspace, steps: Mapping[str, Callable[[Workspace], None]], plan
             step(work)
             state["done"].append(name)
     _save(path, state)
+
+
+def _discard(folder: Path) -> None:
+    """The state goes first, so that a kill cannot leave it vouching for files that are gone."""
+    (folder / _STATE).unlink(missing_ok=True)
+    shutil.rmtree(folder, ignore_errors=True)
+
+
+def _dropped_models(folder: Path) -> list[str]:
+    """Notes on the models of the KB that is being replaced, where a build does not train them again."""
+    try:
+        models = KnowledgeBase.open(folder).manifest.get("models", {})
+    except KBError:  # there is none, or it is damaged
+        return []
+    lost = {}
+    if "nus" in models:
+        lost["the nus model"] = "--pipeline nus"
+    if models.get("default", {}).get("model") == "adapted":
+        lost["what the default model learnt from labelled documents"] = "--gold FILE"
+    return [f"a rebuild drops {what}; run linkwright train {options} again" for what, options in lost.items()]
 
 
 def _save(path: Path, state: Mapping[str, Any]) -> None:
