@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 from linkwright.errors import InputError, KBError, LinkwrightError
 from linkwright.results import Candidate, Entity, Interpretation, Mention
+from linkwright.version import __version__
 
 if TYPE_CHECKING:
     from linkwright.linker import Linker
@@ -12,7 +13,6 @@ if TYPE_CHECKING:
     from linkwright.workflows.build import build
     from linkwright.workflows.train import train
 
-__version__ = "0.1.0"
 __all__ = [
     "Candidate",
     "Entity",
@@ -22,6 +22,7 @@ __all__ = [
     "Linker",
     "LinkwrightError",
     "Mention",
+    "__version__",
     "add",
     "build",
     "train",

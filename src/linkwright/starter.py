@@ -7,9 +7,9 @@ from functools import cache
 from importlib import import_module
 from pathlib import Path
 
-from linkwright import __version__
 from linkwright.kb import store
 from linkwright.kb.knowledge_base import KnowledgeBase
+from linkwright.version import __version__
 
 _TABLES = Path(__file__).parent / "data" / "starter"
 _WAIT_SECONDS = 600  # for another process that is building it

@@ -17,10 +17,10 @@ from linkwright.learning.leave_out import leave_out, sample_pages
 from linkwright.results import LabelledDocument
 from linkwright.stages.scoring import Model
 
-PAGES = 2_500
+PAGES = 5_500
 MOST_SHARE = 0.15  # of a small wiki's pages; leaving out more would make its counts look poorer than they are
 LEAST_LINKS = 20_000  # in the sample; with fewer, the generic model does better
-SCHEDULE = Schedule(steps=5_000, rate=0.006)
+SCHEDULE = Schedule(steps=5_000, rate=0.004)
 # Gentle, so that a few documents move the model a little and many move it far.
 _ADAPTING_RATE, _ADAPTING_EPOCHS, _SPOTS_A_STEP, _ADAPTING_STEPS = 0.0007, 8, 512, (60, 3_000)
 

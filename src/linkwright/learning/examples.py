@@ -37,7 +37,7 @@ class Examples(NamedTuple):
         return np.repeat(np.arange(len(self.counts), dtype=np.int32), self.counts)
 
 
-_INFERRED_WEIGHT = 0.3  # a page repeats its subject's name many times, and an inferred label may be wrong
+_INFERRED_WEIGHT = 0.2  # a page repeats its subject's name many times, and an inferred label may be wrong
 
 
 def joined(parts: Iterable[Examples]) -> Examples:

@@ -9,13 +9,17 @@ import numpy as np
 
 from linkwright.arrays import bounds_of, ranges
 from linkwright.kb.knowledge_base import KnowledgeBase
+from linkwright.kb.matcher import look_up_words
+from linkwright.kb.schema import STOP_WORD
 from linkwright.kernels import Array
 from linkwright.learning.labelling import Labelled
 from linkwright.learning.rewriting import rewritten
+from linkwright.text.tokens import Text, code_points, tokenize_text
 
 _SENTENCE_END = re.compile(r"(?<=[^\s.]{3}[.!?]) (?=\w)|\n+|(?<=。)")
 _WORD = re.compile(r"\w[\w'’.-]*\w|\w")
-_QUERY_WORDS = (1, 2, 2, 3, 3, 3, 4, 4, 5, 7)
+_SCALE = 0.7  # of every share below; it sets the time that training takes
+_QUERY_WORDS = (1, 2, 2, 3, 3, 4, 4, 5, 6, 8)
 
 
 class Excerpts(NamedTuple):
@@ -32,7 +36,9 @@ def excerpts(pages: Labelled, kb: KnowledgeBase, seed: int) -> Iterator[Excerpts
     few = np.array(list(pairwise(np.union1d(pages.bounds, cuts[::4]))))
 
     def some(pieces: Array, share: float, recase: Callable[[str], str] = str, typos: bool = False) -> Labelled:
-        return _recased(rewritten(_cut(pages, pieces[random.random(len(pieces)) < share]), kb, random, typos), recase)
+        return _recased(
+            rewritten(_cut(pages, pieces[random.random(len(pieces)) < share * _SCALE]), kb, random, typos), recase
+        )
 
     yield Excerpts(some(whole, 0.6))
     yield Excerpts(some(few, 0.3))
@@ -43,12 +49,24 @@ def excerpts(pages: Labelled, kb: KnowledgeBase, seed: int) -> Iterator[Excerpts
     yield Excerpts(some(sentences, 0.02, str.upper))
     yield Excerpts(some(sentences, 0.03, _as_headline))
     phrases = _phrases(pages, sentences[random.random(len(sentences)) < 0.3], random)
-    yield Excerpts(some(phrases, 0.6, str.lower, typos=True), queries=True)
+    yield Excerpts(some(phrases, 0.2, str.lower, typos=True), queries=True)
+    yield Excerpts(_as_keywords(some(phrases, 0.5, str.lower, typos=True), kb), queries=True)
     yield Excerpts(some(phrases, 0.05), queries=True)
 
 
 def _as_headline(text: str) -> str:
     return re.sub(r"\b\w{4,}", lambda word: word[0][0].upper() + word[0][1:], text)
+
+
+def _as_keywords(pages: Labelled, kb: KnowledgeBase) -> Labelled:
+    """With blanks for the stop words and the punctuation between mentions."""
+    chars = code_points(pages.text)
+    tokens = tokenize_text(Text(chars, pages.bounds), kb.arrays.characters).rows
+    look_up_words(kb.arrays, tokens)
+    kept = np.zeros(len(chars), np.bool_)
+    for spans in (tokens[tokens["flags"] & STOP_WORD == 0], pages.labels):
+        kept[ranges(spans["start"], spans["end"] - spans["start"])] = True
+    return pages._replace(text=str(np.where(kept, chars, np.int32(ord(" "))).data, "utf-32-le"))
 
 
 def _phrases(pages: Labelled, sentences: Array, random: np.random.Generator) -> Array:

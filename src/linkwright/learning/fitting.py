@@ -13,7 +13,7 @@ from linkwright.models.network import WIDTH, Network
 from linkwright.stages.scoring import Model, rank
 
 _BATCH_SPOTS = 512
-_DECAY = 0.02
+_DECAY = 0.1
 _MOMENTUM, _SCALE_MOMENTUM = 0.9, 0.99
 
 

@@ -22,7 +22,7 @@ NIL, UNKNOWN = -1, -2
 LABEL = np.dtype(
     [("start", np.int64), ("end", np.int64), ("entity", np.int32), ("chance", np.float32), ("linked", np.bool_)]
 )
-LONGEST_PAGE = 8_000  # characters of prose, so that no page outweighs the rest
+LONGEST_PAGE = 5_000  # characters of prose, so that no page outweighs the rest
 _LEAST_PRIOR = 0.05  # for a name to be taken for an entity that the page links elsewhere
 _OBVIOUS_LINK_RATE = 0.3  # a name that is linked this often is a mention even where it is not linked
 _NAMELIKE_CHANCE, _MODIFIER_CHANCE = 0.7, 0.9

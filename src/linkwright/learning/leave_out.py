@@ -57,7 +57,12 @@ def leave_out(view: KnowledgeBase, pages: Pages, seed: int) -> None:
     only_linked = rows["flags"] & (schema.HAS_PAGE | schema.HAS_ROW) == 0
     gone = np.zeros(len(kb.entities), np.bool_)
     gone[linked] = (only_linked & (rows["links"] <= 0)) | ((rows["links"] <= _OBSCURE_LINKS) & (luck < _WITHHELD_SHARE))
-    _drop_senses(kb, gone)
+    # A page's entity stays, but as one that has no page.
+    subjects = pages.entities[pages.entities >= 0]
+    kb.entities["flags"][subjects] &= ~np.uint8(schema.HAS_PAGE)
+    is_subject = np.zeros(len(kb.entities), np.bool_)
+    is_subject[subjects] = True
+    _drop_senses(kb, gone, is_subject)
 
 
 def _take_off(kb: schema.Arrays, bags: Bags, starts: Array, column: str) -> None:
@@ -65,11 +70,11 @@ def _take_off(kb: schema.Arrays, bags: Bags, starts: Array, column: str) -> None
     tallies = np.zeros(max(len(kb.entities), len(kb.names)), np.int32)
     lengths = kb.entities[column].copy()
     take_off(kb.lists, starts, lengths, gathered, bounds, column == "neighbours", tallies)
-    _close_gaps(kb, np.flatnonzero(np.diff(bounds)))
+    close_gaps(kb, np.flatnonzero(np.diff(bounds)))
 
 
 @tight_kernel
-def _close_gaps(kb: schema.Arrays, owners: Array) -> None:
+def close_gaps(kb: schema.Arrays, owners: Array) -> None:
     """Shorten the lists, since their lengths are evidence too."""
     for owner in owners:
         entity = kb.entities[owner]
@@ -98,10 +103,12 @@ def _unlink(kb: schema.Arrays, names: Array, forms: Array, entities: Array) -> N
 
 
 @tight_kernel
-def _drop_senses(kb: schema.Arrays, gone: Array) -> None:
+def _drop_senses(kb: schema.Arrays, gone: Array, is_subject: Array) -> None:
     for name in kb.names:
         kept = start = np.int64(name["senses"])
         for at in range(start, start + name["sense_count"]):
+            if is_subject[kb.senses[at]["entity"]]:
+                kb.senses[at]["sources"] &= ~schema.BY_BOLD
             if kb.senses[at]["sources"] and not gone[kb.senses[at]["entity"]]:
                 if kept < at:  # a write copies the page, so none is made without need
                     kb.senses[kept] = kb.senses[at]

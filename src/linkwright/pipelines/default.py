@@ -23,4 +23,4 @@ EVIDENCE: list[Stage] = [
     connect,
     weigh_context,
 ]
-STAGES: dict[str, list[Stage]] = {"default": [*EVIDENCE, score_by_model, Select(threshold=0.3, query_threshold=0.4)]}
+STAGES: dict[str, list[Stage]] = {"default": [*EVIDENCE, score_by_model, Select(threshold=0.35, query_threshold=0.5)]}

@@ -19,10 +19,12 @@ CANDIDATE_FEATURES = {
     "earlier mentions": "inherited other_vote",
     "type": "person organisation place work type_fit has_page",
     "related entities": "ties affinity best_affinity near_affinity page_ties affinity_lead neighbours",
-    "context words": "telling word_count telling_lead telling_words",
-    "title words": "title_share bracket_share title_length",
+    "context words": "telling telling_lead telling_words",
+    "title words": "title_rarity title_missing title_length bracket_share",
 }
 CANDIDATE_ROW = np.dtype([(name, np.float32) for names in CANDIDATE_FEATURES.values() for name in names.split()])
+# Coarse on purpose: a full list that training has shortened would give away which entities its pages link.
+_ENOUGH_ITEMS = 24
 _AHEAD = 8
 
 
@@ -49,17 +51,18 @@ def _describe_entity(entity: Any, fit: Any, row: Any) -> None:
     kind = entity["type"]
     row["person"], row["organisation"] = kind == schema.PERSON, kind == schema.ORGANISATION
     row["place"], row["work"] = kind == schema.PLACE, kind == schema.WORK
-    row["entity_links"], row["proper"] = fit["fame"], entity["proper"] / 255
+    row["entity_links"], row["proper"] = fit["fame"], (entity["proper"] >> 6) / 3
     row["has_page"] = entity["flags"] & (schema.HAS_PAGE | schema.HAS_ROW) != 0
     row["neighbours"], row["telling_words"] = (
-        rough_log(1.0 + entity["neighbours"]),
-        rough_log(1.0 + entity["telling_words"]),
+        rough_log(1.0 + min(entity["neighbours"], _ENOUGH_ITEMS)),
+        rough_log(1.0 + min(entity["telling_words"], _ENOUGH_ITEMS)),
     )
     row["ties"], row["affinity"] = rough_log(1 + 4 * fit["ties"]), rough_log(1 + 4 * fit["affinity"])
     row["best_affinity"], row["near_affinity"] = fit["best_affinity"], rough_log(1 + 8 * fit["near_affinity"])
     row["page_ties"] = rough_log(1 + 4 * fit["page_ties"])
-    row["telling"], row["word_count"] = rough_log(1 + fit["words"]), rough_log(1 + fit["word_count"])
-    row["title_share"], row["bracket_share"] = fit["title_share"], fit["bracket_share"]
+    row["telling"] = rough_log(1 + fit["words"])
+    row["bracket_share"] = fit["bracket_share"]
+    row["title_rarity"], row["title_missing"] = fit["title_rarity"], fit["title_missing"]
     row["title_length"] = rough_log(1.0 + entity["title_words"])
 
 

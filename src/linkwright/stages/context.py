@@ -1,10 +1,11 @@
 """How well each entity of a passage fits it: its ties to the other entities, and its words among the passage's."""
 
+import math
 from typing import Any
 
 import numpy as np
 
-from linkwright.kb.schema import COUNT_MASK, COUNTS, ITEM_SHIFT, OWN_PAGE, STOP_WORD, Arrays
+from linkwright.kb.schema import COUNT_MASK, COUNTS, ITEM_SHIFT, STOP_WORD, Arrays
 from linkwright.kernels import Array, helper, prefetch, rough_log, tight_kernel
 from linkwright.stages.batch import COVERED, GIVEN, WHOLE_RUN, Batch
 from linkwright.stages.graph import Graph, prefetch_lists
@@ -28,12 +29,13 @@ FIT = np.dtype(
             "near_affinity",
             "page_ties",
             "words",
-            "word_count",
-            "title_share",
+            "title_rarity",
+            "title_missing",
             "bracket_share",
         )
     ]
 )
+_LEAST_BACKING = 0.1
 _WORD_SLOTS = 1 << 16
 _LINKS_PER_PAGE = 80
 _SURE_LINK_RATE = 0.5
@@ -48,7 +50,10 @@ def weigh_context(batch: Batch) -> Batch:
     kb = batch.kb.arrays
     _vote(kb, batch.tokens.rows, batch.spots, batch.candidates, fits)
     _read_words(kb, batch.tokens.rows, graph, np.zeros(_WORD_SLOTS, np.uint8), fits)
-    _tie(graph, np.log2(_LINKS_PER_PAGE * batch.kb.pages), fits, company)
+    all_links = math.log2(_LINKS_PER_PAGE * batch.kb.pages)
+    _tie(graph, all_links, fits, company)
+    _vote_again(batch.spots, batch.candidates, fits)
+    _tie(graph, all_links, fits, company)
     batch.passed["fits"], batch.passed["company"] = fits, company
     return batch
 
@@ -91,16 +96,29 @@ def _vote(kb: Arrays, tokens: Array, spots: Array, candidates: Array, fits: Arra
 
 
 @helper
-def _word_slot(word: int) -> int:
-    return word * 0x9E3779B1 >> 16 & _WORD_SLOTS - 1
+def _backing(fit: Any) -> float:
+    return float((_LEAST_BACKING + fit["affinity"]) * np.sqrt(_LEAST_BACKING + fit["affinity"]))
+
+
+@tight_kernel
+def _vote_again(spots: Array, candidates: Array, fits: Array) -> None:
+    """Each voter's votes move to its better connected candidates, and the ties are cleared to be counted anew."""
+    for spot in spots:
+        total = 0.01
+        for place in range(spot["candidates"], spot["candidates"] + spot["count"]):
+            candidate = candidates[place]
+            total += max(candidate["prior"], candidate["varied"]) * _backing(fits[candidate["node"]])
+        for place in range(spot["candidates"], spot["candidates"] + spot["count"]):
+            fit = fits[candidates[place]["node"]]
+            if fit["first"] == spot["first"] and fit["last"] == spot["last"]:
+                fit["vote"] = min(fit["vote"] * _backing(fit) / total, 1.0)
+    for fit in fits:
+        fit["ties"] = fit["affinity"] = fit["best_affinity"] = fit["near_affinity"] = fit["page_ties"] = 0
 
 
 @helper
-def _share_present(lists: Array, start: int, length: int, rarities: Array) -> float:
-    present = 0
-    for at in range(start, start + length):
-        present += rarities[_word_slot(np.int64(lists[at]))] > 0
-    return present / max(length, 1)
+def _word_slot(word: int) -> int:
+    return word * 0x9E3779B1 >> 16 & _WORD_SLOTS - 1
 
 
 @tight_kernel
@@ -118,18 +136,21 @@ def _read_words(kb: Arrays, tokens: Array, graph: Graph, rarities: Array, fits: 
             entity, fit = kb.entities[graph.entities[node]], fits[node]
             start, titled, bracketed = entity["lists"], entity["title_words"], entity["bracket_words"]
             fit["fame"] = rough_log(entity["links"] + 2.0)
-            fit["title_share"] = _share_present(kb.lists, start, titled, rarities)
-            fit["bracket_share"] = _share_present(kb.lists, start + titled, bracketed, rarities)
             for at in range(fit["first"], fit["last"]):
                 rarities[_word_slot(tokens[at]["word"])] |= 128
+            for at in range(start, start + titled + bracketed):
+                rarity = np.int64(rarities[_word_slot(np.int64(kb.lists[at]))])
+                fit["title_rarity"] += rarity * (rarity < 128) / 32
+                fit["title_missing"] += rarity == 0
+                fit["bracket_share"] += (rarity > 0 and at >= start + titled) / max(bracketed, 1)
             items = kb.lists[start + titled + bracketed + entity["neighbours"] :][: entity["telling_words"]]
-            total = count = 0
+            total = 0
             for at in range(len(items)):
                 item = np.int64(items[at])
                 rarity = np.int64(rarities[_word_slot(item >> ITEM_SHIFT)])
-                rarity *= (rarity < 128) & (item & (COUNT_MASK | OWN_PAGE) != 0)
-                total, count = total + rarity * (2 + min(item & COUNT_MASK, 6)), count + (rarity > 0)
-            fit["words"], fit["word_count"] = total / 128, count
+                rarity *= rarity < 128
+                total += rarity * (2 + min(item & COUNT_MASK, 6))
+            fit["words"] = total / 128
             for at in range(fit["first"], fit["last"]):
                 rarities[_word_slot(tokens[at]["word"])] &= 127
         for at in range(passage["first"], passage["last"]):
@@ -148,6 +169,7 @@ def _receive(fit: Any, vote: float, affinity: float, nearness: float, page_link:
 @tight_kernel
 def _tie(graph: Graph, all_links: float, fits: Array, company: Array) -> None:
     for place in range(len(graph.passages) - 1):
+        company[place] = 0
         for node in range(graph.passages[place]["nodes"], graph.passages[place + 1]["nodes"]):
             company[place] += fits[node]["vote"]
     for edge in graph.edges:

@@ -21,6 +21,7 @@ from linkwright.stages.batch import (
     WHOLE_RUN,
     Batch,
 )
+from linkwright.stages.preparing import ORDINARY
 from linkwright.stages.spotting import is_postal_code
 from linkwright.text.characters import COMMA, INITIAL, SPACE
 from linkwright.text.keys import NO_WORDS, extended, key_of
@@ -123,7 +124,13 @@ def _vary(kb: Arrays, regions: Regions, chars: Array, tokens: Array, spots: Arra
             how = INFLECTED if word["shape"] == POSSESSIVE else SUFFIXED
         if name == 0 and word["flags"] & REGION:
             after_place = at > 0 and spots[at - 1]["last"] == first and word["gap"] & ~COMMA == SPACE
-            if last - first > 1 or after_place or spot["flags"] & GIVEN or word["shape"] == UPPER:
+            after_place = after_place and (word["gap"] & COMMA != 0 or not word["flags"] & STOP_WORD)
+            if (
+                last - first > 1
+                or after_place
+                or spot["flags"] & GIVEN
+                or (word["shape"] == UPPER and word["capital"] >= ORDINARY)
+            ):
                 name = _named(kb, _with_region(regions, key_of(tokens, first, last - 1), word["word"]))
                 how = REGION_CODE if last - first == 1 else LOCATED
         if name == 0 and spot["name"] == 0:
