@@ -9,6 +9,8 @@ from typing import Any, TypeAlias, TypeVar, cast
 
 import numba
 import numpy as np
+from llvmlite import ir
+from numba.core import cgutils
 from numba.extending import intrinsic
 
 Array: TypeAlias = np.ndarray[Any, np.dtype[Any]]
@@ -51,7 +53,6 @@ unchecked_kernel = _decorator(cache=True, nogil=True, boundscheck=False)
 unchecked_helper = _decorator(boundscheck=False, _nrt=False, no_cpython_wrapper=True, forceinline=True)
 # The same, and sums may be reordered, which is what lets them run on vectors.
 vector_kernel = _decorator(cache=True, nogil=True, boundscheck=False, fastmath=True)
-vector_helper = _decorator(boundscheck=False, _nrt=False, no_cpython_wrapper=True, forceinline=True, fastmath=True)
 
 
 @helper
@@ -60,13 +61,16 @@ def rough_log(value: float) -> float:
     return float(np.float32(np.float32(value).view(np.int32)) * np.float32(2.0**-23) - np.float32(127))
 
 
+def address_of(context: Any, builder: Any, array_type: Any, array: Any, index: Any) -> Any:
+    """For an intrinsic: a pointer to an item of a contiguous array, unchecked."""
+    return builder.gep(context.make_array(array_type)(context, builder, array).data, [index])
+
+
 @intrinsic  # type: ignore[untyped-decorator]
 def _prefetch(_context: Any, array: Any, index: Any) -> Any:
     def generate(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
-        from llvmlite import ir
-
         word, pointer = ir.IntType(32), ir.IntType(8).as_pointer()
-        item = builder.gep(context.make_array(array)(context, builder, arguments[0]).data, [arguments[1]])
+        item = address_of(context, builder, array, *arguments)
         hint = ir.FunctionType(ir.VoidType(), [pointer, word, word, word])
         function = builder.module.declare_intrinsic("llvm.prefetch", [pointer], hint)
         builder.call(function, [builder.bitcast(item, pointer), word(0), word(3), word(1)])  # read, keep, data
@@ -75,5 +79,18 @@ def _prefetch(_context: Any, array: Any, index: Any) -> Any:
     return numba.void(array, numba.int64), generate
 
 
+@intrinsic  # type: ignore[untyped-decorator]
+def _copy_items(_context: Any, target: Any, at: Any, source: Any, start: Any, count: Any) -> Any:
+    def generate(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+        into = address_of(context, builder, target, *arguments[:2])
+        piece = address_of(context, builder, source, *arguments[2:4])
+        cgutils.raw_memcpy(builder, into, piece, arguments[4], target.dtype.bitwidth // 8)
+        return context.get_dummy_value()
+
+    return numba.void(target, numba.int64, source, numba.int64, numba.int64), generate
+
+
 # In a kernel, starts loading array[index] and goes on. Most of linking's time is otherwise spent waiting for memory.
 prefetch: Callable[[Array, int], None] = _prefetch
+# (target, at, source, start, count), as one memcpy. The caller checks the ranges.
+copy_items: Callable[[Array, int, Array, int, int], None] = _copy_items

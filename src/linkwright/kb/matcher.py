@@ -10,7 +10,7 @@ from linkwright.kb.slots import LONGER, ROW, find, home
 from linkwright.kernels import Array, helper, prefetch, tight_kernel
 from linkwright.text.characters import BARRIER, INITIAL, JOINTS, PARAGRAPH, PERIOD, SENTENCE, SPACE
 from linkwright.text.keys import IN_LOWER, MAX_WORDS, NO_WORDS, extended, form_of, is_glued
-from linkwright.text.tokens import LOWER, POSSESSIVE, SYMBOL, Tokens
+from linkwright.text.tokens import LOWER, MIXED, POSSESSIVE, SYMBOL, Tokens
 
 MATCH = np.dtype([("first", np.int32), ("last", np.int32), ("name", np.int32), ("form", np.int32)])
 
@@ -25,9 +25,11 @@ def match(kb: Arrays, tokens: Tokens, floors: Array) -> tuple[Array, Array]:
 
     Under the floor CAREFUL_TEXT exactly, no name starts with two ordinary words in lower case, which halves the time.
     """
-    bounds = np.empty(len(tokens.bounds), np.int64)
+    bounds, starts = np.empty(len(tokens.bounds), np.int64), np.empty(len(tokens.rows), np.int32)
     guess = len(tokens.rows) * 2 + MAX_WORDS
-    return filled(MATCH, guess, lambda rows: _match(kb, tokens.rows, tokens.bounds, floors, rows, bounds)), bounds
+    return filled(
+        MATCH, guess, lambda rows: _match(kb, tokens.rows, tokens.bounds, floors, starts, rows, bounds)
+    ), bounds
 
 
 @helper
@@ -63,43 +65,74 @@ def look_up_words(kb: Arrays, tokens: Array) -> None:
 
 @helper
 def _is_ordinary(token: Any) -> bool:
-    return bool(token["shape"] == LOWER and token["capital"] < _MOSTLY_LOWER)
+    return bool((token["shape"] == LOWER) & (token["capital"] < _MOSTLY_LOWER))
 
 
 @helper
 def _may_go_on(tokens: Array, first: int, floor: float) -> bool:
-    return not (floor == CAREFUL_TEXT and _is_ordinary(tokens[first]) and _is_ordinary(tokens[first + 1]))
+    return not ((floor == CAREFUL_TEXT) & _is_ordinary(tokens[first]) & _is_ordinary(tokens[first + 1]))
+
+
+@helper
+def _list_starts(tokens: Array, begin: int, end: int, floor: float, starts: Array) -> int:
+    """The tokens that may start a name. No branch depends on a token, since the processor could not predict it."""
+    count = 0
+    for at in range(begin, end):
+        token = tokens[at]
+        alone = (token["word"] != 0) & ((token["shape"] <= MIXED) | (token["capital"] + 1 >= 255 * floor))
+        longer = _may_go_on(tokens, at, floor) & (token["flags"] & CONTINUES != 0) if at + 1 < end else False
+        possessive = tokens[min(at + 1, end - 1)]["shape"] == POSSESSIVE
+        starts[count] = at
+        count += (alone | longer | possessive) & (token["shape"] < SYMBOL)
+    return count
+
+
+@helper
+def _keep_fitting(kb: Arrays, tokens: Array, floor: float, matches: Array, begin: int, end: int) -> int:
+    """Drop the matches whose case or punctuation their name never has. Until here, `form` holds the punctuation."""
+    count = begin
+    for at in range(begin, end):
+        prefetch(kb.names, matches[min(at + _AHEAD, end - 1)]["name"])
+        found = matches[at]
+        name, form, fits = kb.names[found["name"]], form_of(tokens, found["first"], found["last"]), True
+        if found["form"] or tokens[found["last"] - 1]["shape"] == POSSESSIVE:
+            owns = tokens[found["last"] - 1]["shape"] != POSSESSIVE or name["flags"] & ENDS_POSSESSIVE != 0
+            fits = owns and not found["form"] & ~name["joints"]
+        if fits and (floor == EVERY_NAME or form != IN_LOWER or capital_share(name) >= floor):
+            matches[count] = found
+            matches[count]["form"] = form
+            count += 1
+    return count
 
 
 @tight_kernel
-def _match(kb: Arrays, tokens: Array, token_bounds: Array, floors: Array, matches: Array, bounds: Array) -> int:
+def _match(
+    kb: Arrays, tokens: Array, token_bounds: Array, floors: Array, starts: Array, matches: Array, bounds: Array
+) -> int:
     count = 0
     for text in range(len(floors)):
         bounds[text] = count
         end, floor = token_bounds[text + 1], floors[text]
-        for first in range(token_bounds[text], end):
-            ahead = first + _AHEAD
-            if ahead + 1 < end and _may_go_on(tokens, ahead, floor):
+        listed = _list_starts(tokens, token_bounds[text], end, floor, starts)
+        for place in range(listed):
+            first, ahead = np.int64(starts[place]), starts[min(place + _AHEAD, listed - 1)]
+            if ahead + 2 < end:
                 pair = extended(extended(NO_WORDS, tokens[ahead]["key"]), tokens[ahead + 1]["key"])
                 prefetch(kb.name_slots, home(kb.name_slots, pair))
-                if floor == EVERY_NAME and ahead + 2 < end:  # then most pairs of words go on
-                    prefetch(kb.name_slots, home(kb.name_slots, extended(pair, tokens[ahead + 2]["key"])))
+                prefetch(kb.name_slots, home(kb.name_slots, extended(pair, tokens[ahead + 2]["key"])))
             token = tokens[first]
-            if token["shape"] >= SYMBOL or (token["gap"] == 0 and is_glued(tokens, first)):
+            if token["gap"] == 0 and is_glued(tokens, first):
                 continue
             if count + MAX_WORDS > len(matches):
                 return -1
             before, key = NO_WORDS, extended(NO_WORDS, token["key"])
             found, joints, last = token["word"] | (LONGER if token["flags"] & CONTINUES else 0), 0, first + 1
+            found &= ~ROW if token["shape"] > MIXED and token["capital"] + 1 < 255 * floor else -1
             while True:
                 if found & ROW and not (last < end and is_glued(tokens, last)):
-                    name, form = kb.names[found & ROW], form_of(tokens, first, last)
-                    possessive = tokens[last - 1]["shape"] == POSSESSIVE and not name["flags"] & ENDS_POSSESSIVE
-                    cased = form != IN_LOWER or floor == EVERY_NAME or capital_share(name) >= floor
-                    if cased and not possessive and (joints == 0 or not joints & ~name["joints"]):
-                        row = matches[count]
-                        row["first"], row["last"], row["name"], row["form"] = first, last, found & ROW, form
-                        count += 1
+                    row = matches[count]
+                    row["first"], row["last"], row["name"], row["form"] = first, last, found & ROW, joints
+                    count += 1
                 if last == end or last - first == MAX_WORDS or tokens[last]["gap"] & (PARAGRAPH | BARRIER):
                     break
                 if tokens[last]["shape"] != POSSESSIVE:
@@ -109,5 +142,6 @@ def _match(kb: Arrays, tokens: Array, token_bounds: Array, floors: Array, matche
                     before = key
                 key = extended(before, tokens[last]["key"])
                 found, joints, last = find_name(kb, key), joints | tokens[last]["gap"] & JOINTS, last + 1
+        count = _keep_fitting(kb, tokens, floor, matches, bounds[text], count)
     bounds[len(floors)] = count
     return count

@@ -12,7 +12,7 @@ import orjson
 
 from linkwright.arrays import bounds_of, filled
 from linkwright.kb.schema import ON_WIKI, Arrays
-from linkwright.kernels import Array, helper, prefetch, tight_kernel
+from linkwright.kernels import Array, copy_items, helper, prefetch, tight_kernel
 from linkwright.results import TYPES
 
 FIELD_END = 0x1F  # JSON text never holds a control character
@@ -77,10 +77,10 @@ def entities_json(kb: Arrays, pieces: Pieces, entities: Array) -> Pieces:
 @helper
 def put(out: Array, at: int, source: Array, start: int, end: int) -> int:
     """Copy bytes if there is room, and move on in any case."""
+    if not 0 <= start <= end <= len(source):
+        raise IndexError("a record lies outside its file")
     if at + end - start <= len(out):
-        into, piece = out[at : at + end - start], source[start:end]
-        for offset in range(len(piece)):
-            into[offset] = piece[offset]
+        copy_items(out, at, source, start, end - start)
     return at + end - start
 
 
@@ -91,9 +91,11 @@ def put_piece(out: Array, at: int, pieces: Pieces, piece: int) -> int:
 
 @helper
 def _field_end(records: Array, at: int) -> int:
-    while records[at] != FIELD_END:
-        at += 1
-    return at
+    rest = records[at:]
+    for offset in range(len(rest)):
+        if rest[offset] == FIELD_END:
+            return at + offset
+    raise IndexError("a record has no end")
 
 
 @tight_kernel
@@ -102,7 +104,9 @@ def _render(kb: Arrays, pieces: Pieces, entities: Array, out: Array, bounds: Arr
     has_site = pieces.bounds[_ARTICLE_URL + 1] > pieces.bounds[_ARTICLE_URL]
     for place in range(len(entities)):
         if place + _AHEAD < len(entities):
-            prefetch(records, kb.entities[entities[place + _AHEAD]]["record"])
+            prefetch(kb.entities, entities[min(place + 2 * _AHEAD, len(entities) - 1)])
+            for line in range(0, 256, 64):
+                prefetch(records, kb.entities[entities[place + _AHEAD]]["record"] + line)
         bounds[place] = at
         entity = kb.entities[entities[place]]
         id_start = start = entity["record"]

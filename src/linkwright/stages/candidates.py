@@ -23,7 +23,7 @@ class FindCandidates:
     most_when_covered: int = MAX_SENSES  # inside a longer name, where a spot seldom wins
 
     def __call__(self, batch: Batch) -> Batch:
-        limits = (self.most, self.most_when_covered, self.least_prior, self.sources)
+        limits = (self.most, min(self.most, self.most_when_covered), self.least_prior, self.sources)
         guess = len(batch.spots) * min(self.most, 5) + 3 * MAX_SENSES
         batch.candidates = filled(CANDIDATE, guess, lambda rows: _find(batch.kb.arrays, batch.spots, *limits, rows))
         return batch
@@ -53,6 +53,7 @@ def _find(kb: Arrays, spots: Array, most: int, most_covered: int, least: float, 
     for at in range(len(spots)):
         prefetch(kb.names, spots[min(at + 2 * _AHEAD, len(spots) - 1)]["name"])
         prefetch(kb.senses, kb.names[spots[min(at + _AHEAD, len(spots) - 1)]["name"]]["senses"])
+        prefetch(kb.senses, kb.names[spots[min(at + _AHEAD, len(spots) - 1)]["name"]]["senses"] + 4)
         if count + 3 * MAX_SENSES > len(candidates):
             return -1
         spot, before = spots[at], count

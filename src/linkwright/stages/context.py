@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from linkwright.kb.schema import COUNT_MASK, COUNTS, ITEM_SHIFT, STOP_WORD, Arrays
-from linkwright.kernels import Array, helper, prefetch, rough_log, tight_kernel
+from linkwright.kernels import Array, helper, prefetch, rough_log, tight_kernel, unchecked_helper
 from linkwright.stages.batch import COVERED, GIVEN, WHOLE_RUN, Batch
 from linkwright.stages.graph import Graph, prefetch_lists
 from linkwright.stages.spotting import capital_link_rate, link_rate
@@ -116,9 +116,18 @@ def _vote_again(spots: Array, candidates: Array, fits: Array) -> None:
         fit["ties"] = fit["affinity"] = fit["best_affinity"] = fit["near_affinity"] = fit["page_ties"] = 0
 
 
-@helper
-def _word_slot(word: int) -> int:
-    return word * 0x9E3779B1 >> 16 & _WORD_SLOTS - 1
+@unchecked_helper
+def _word_slot(word: int) -> Any:
+    return np.uint16(word * 0x9E3779B1 >> 16)
+
+
+@unchecked_helper
+def _worth_present(items: Array, rarities: Array) -> int:
+    total = 0
+    for item in items:
+        rarity = max(np.int64(np.int8(rarities[_word_slot(np.int64(item) >> ITEM_SHIFT)])), 0)
+        total += rarity * (2 + min(np.int64(item) & COUNT_MASK, 6))
+    return total
 
 
 @tight_kernel
@@ -132,7 +141,7 @@ def _read_words(kb: Arrays, tokens: Array, graph: Graph, rarities: Array, fits: 
             rarities[_word_slot(token["word"])] = 4 * max(rarity - 4, 1) * (token["flags"] & STOP_WORD == 0)
         rarities[_word_slot(0)] = 0
         for node in range(passage["nodes"], graph.passages[place + 1]["nodes"]):
-            prefetch_lists(kb, graph.entities, node)
+            prefetch_lists(kb, graph.entities, node, True)
             entity, fit = kb.entities[graph.entities[node]], fits[node]
             start, titled, bracketed = entity["lists"], entity["title_words"], entity["bracket_words"]
             fit["fame"] = rough_log(entity["links"] + 2.0)
@@ -144,13 +153,7 @@ def _read_words(kb: Arrays, tokens: Array, graph: Graph, rarities: Array, fits: 
                 fit["title_missing"] += rarity == 0
                 fit["bracket_share"] += (rarity > 0 and at >= start + titled) / max(bracketed, 1)
             items = kb.lists[start + titled + bracketed + entity["neighbours"] :][: entity["telling_words"]]
-            total = 0
-            for at in range(len(items)):
-                item = np.int64(items[at])
-                rarity = np.int64(rarities[_word_slot(item >> ITEM_SHIFT)])
-                rarity *= rarity < 128
-                total += rarity * (2 + min(item & COUNT_MASK, 6))
-            fit["words"] = total / 128
+            fit["words"] = _worth_present(items, rarities) / 128
             for at in range(fit["first"], fit["last"]):
                 rarities[_word_slot(tokens[at]["word"])] &= 127
         for at in range(passage["first"], passage["last"]):

@@ -1,12 +1,21 @@
 """Which of a passage's candidate entities the KB connects. Passages keep a long document's time linear."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from linkwright.arrays import filled
-from linkwright.kb.schema import COUNT_MASK, ITEM_SHIFT, MAX_NEIGHBOURS, MAX_SENSES, OWN_PAGE, Arrays, neighbours_start
-from linkwright.kernels import Array, helper, prefetch, tight_kernel
+from linkwright.kb.schema import (
+    COUNT_MASK,
+    ITEM_SHIFT,
+    MAX_NEIGHBOURS,
+    MAX_SENSES,
+    MAX_TELLING_WORDS,
+    OWN_PAGE,
+    Arrays,
+    neighbours_start,
+)
+from linkwright.kernels import Array, helper, prefetch, tight_kernel, unchecked_helper
 from linkwright.stages.batch import Batch
 
 PASSAGE_TOKENS = 800
@@ -15,7 +24,7 @@ MAX_NODES = 1024
 PASSAGE = np.dtype([(name, np.int32) for name in ("spots", "nodes", "edges", "first", "last")])
 # Between two nodes: the code of their count in `schema.COUNTS`, and whether one's page links to the other.
 EDGE = np.dtype([("one", np.int32), ("other", np.int32), ("count", np.uint8), ("page_link", np.bool_)], align=True)
-_SLOTS_PER_NODE = 32  # nearly every neighbour then finds an empty slot, which the processor predicts
+_SLOTS_PER_NODE = 32  # nearly every neighbour then finds an empty slot
 _AHEAD = 4
 _LINE = 16  # items in a cache line
 
@@ -42,15 +51,30 @@ def graph_of(batch: Batch) -> Graph:
     met = np.zeros(most * most // 8 + 1, np.uint8)
 
     def fill(edges: Array) -> int:
-        return _connect(batch.kb.arrays, passages, entities, table, met, edges)
+        return _connect(batch.kb.arrays, passages, entities, table, np.empty(MAX_NEIGHBOURS, np.uint32), met, edges)
 
     return Graph(passages, entities, filled(EDGE, 8 * len(entities) + most * min(most, MAX_NEIGHBOURS), fill))
+
+
+@unchecked_helper
+def _home(table: Array, entity: int) -> Any:
+    return np.uint64(entity * 0x9E3779B1 >> 12 & len(table) - 1)
+
+
+@unchecked_helper
+def _sift(items: Array, table: Array, hits: Array) -> int:
+    """The few neighbours that may be in the table, found with no branch to mispredict."""
+    count = np.uint64(0)
+    for item in items:
+        hits[count] = item
+        count += np.uint64(table[_home(table, np.int64(item) >> ITEM_SHIFT)] != 0)
+    return int(np.int64(count))
 
 
 @helper
 def _slot(table: Array, entities: Array, base: int, entity: int) -> int:
     """`table` holds a node's number in its passage, plus one."""
-    at = entity * 0x9E3779B1 >> 12 & len(table) - 1
+    at = np.int64(_home(table, entity))
     while table[at] != 0 and entities[base + table[at] - 1] != entity:
         at = at + 1 & len(table) - 1
     return at
@@ -93,18 +117,18 @@ def _cut(token_bounds: Array, spots: Array, candidates: Array, table: Array, pas
 
 
 @helper
-def prefetch_lists(kb: Arrays, entities: Array, node: int) -> None:
-    """Start loading the rows and the lists of the nodes that come next."""
+def prefetch_lists(kb: Arrays, entities: Array, node: int, words: bool) -> None:
+    """Start loading the rows of the nodes that come next, and their neighbours or their words."""
     prefetch(kb.entities, entities[min(node + 3 * _AHEAD, len(entities) - 1)])
     entity = kb.entities[entities[min(node + _AHEAD, len(entities) - 1)]]
-    for at in range(
-        entity["lists"], neighbours_start(entity) + entity["neighbours"] + entity["telling_words"] + _LINE, _LINE
-    ):
-        prefetch(kb.lists, at)
+    start = neighbours_start(entity) + entity["neighbours"] * words
+    prefetch(kb.lists, entity["lists"])
+    for line in range((MAX_TELLING_WORDS if words else MAX_NEIGHBOURS) // _LINE + 1):
+        prefetch(kb.lists, start + min(line * _LINE, entity["telling_words"] if words else entity["neighbours"]))
 
 
 @tight_kernel
-def _connect(kb: Arrays, passages: Array, entities: Array, table: Array, met: Array, edges: Array) -> int:
+def _connect(kb: Arrays, passages: Array, entities: Array, table: Array, hits: Array, met: Array, edges: Array) -> int:
     count = 0
     for place in range(len(passages) - 1):
         base, end, before = passages[place]["nodes"], passages[place + 1]["nodes"], count
@@ -115,11 +139,11 @@ def _connect(kb: Arrays, passages: Array, entities: Array, table: Array, met: Ar
         for node in range(base, end):
             table[_slot(table, entities, base, entities[node])] = node - base + 1
         for node in range(base, end if size > 1 else base):
-            prefetch_lists(kb, entities, node)
+            prefetch_lists(kb, entities, node, False)
             entity = kb.entities[entities[node]]
             items = kb.lists[neighbours_start(entity) :][: min(entity["neighbours"], MAX_NEIGHBOURS)]
-            for at in range(len(items)):
-                item = np.int64(items[at])
+            for at in range(_sift(items, table, hits)):
+                item = np.int64(hits[at])
                 other = table[_slot(table, entities, base, item >> ITEM_SHIFT)] - 1
                 if other >= 0 and item & (OWN_PAGE | COUNT_MASK) and other != node - base:
                     pair = min(other, node - base) * size + max(other, node - base)
