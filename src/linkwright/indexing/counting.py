@@ -11,9 +11,9 @@ from linkwright.indexing.names import NAMES, SENSES
 from linkwright.indexing.occurrences import Scan, add_sightings, scan
 from linkwright.indexing.pseudo_counts import add_pseudo_counts
 from linkwright.indexing.vocabulary import COMMON_WORDS
-from linkwright.indexing.workspace import BATCH_ROWS, Workspace, parts_in, read_table, write_arrays
+from linkwright.indexing.workspace import BATCH_ROWS, Workspace, parts_in, read_arrays, read_table, write_arrays
 from linkwright.kb import schema
-from linkwright.kb.files import array_path, arrays_so_far, load_arrays, save_array
+from linkwright.kb.files import array_path, arrays_so_far, save_array
 from linkwright.kernels import Array
 from linkwright.results import TYPES
 
@@ -25,8 +25,7 @@ _MENTION_PRIOR, _MENTION_PRIOR_WEIGHT = 0.1, 1.0
 
 
 def count_mentions(work: Workspace) -> None:
-    stored = load_arrays(work.scratch(ROWS))
-    entities = stored["rows"]
+    entities, weights, typed = read_arrays(work.scratch(ROWS))
     kb = arrays_so_far(work.kb)._replace(
         name_slots=np.fromfile(array_path(work.kb, "name_slots"), np.uint64),  # unlike a mapped file, on huge pages
         names=np.fromfile(work.scratch(NAMES), schema.NAME),
@@ -57,11 +56,11 @@ def count_mentions(work: Workspace) -> None:
         word_counts += scanned.word_counts
     work.counts["prose_words"] = int(word_counts.sum())
     entities["mention_probability"] = _mention_probabilities(kb, detections, len(entities))
-    add_pseudo_counts(work, kb._replace(entities=entities), stored["weights"])
+    add_pseudo_counts(work, kb._replace(entities=entities), weights)
     save_array(work.kb, "contexts", _contexts(beside, word_counts))
     save_array(work.kb, "names", kb.names)
     save_array(work.kb, "senses", kb.senses)
-    write_arrays(work.scratch(COUNTED), (entities, prose_links, stored["typed"]))
+    write_arrays(work.scratch(COUNTED), (entities, prose_links, typed))
 
 
 def _mention_probabilities(kb: schema.Arrays, detections: Array, entities: int) -> Array:

@@ -7,9 +7,9 @@ import pyarrow.compute as pc
 from linkwright.arrays import filled
 from linkwright.indexing.columns import text_in, utf8_of
 from linkwright.indexing.title_types import TitleWords, guess_types, title_words
-from linkwright.indexing.workspace import Workspace, batches_of
+from linkwright.indexing.workspace import Workspace, batches_of, write_arrays
 from linkwright.kb import schema, slots
-from linkwright.kb.files import array_writer, save_array, save_arrays
+from linkwright.kb.files import array_writer, save_array
 from linkwright.kb.records import ESCAPES, FIELD_END, FIELDS, Pieces, put, put_piece
 from linkwright.kernels import Array, tight_kernel
 from linkwright.parallel import in_order
@@ -20,7 +20,7 @@ from linkwright.text.characters import character_table
 from linkwright.text.tokens import tokenize_text
 
 STEP = "Storing entities"
-ROWS = "entities.npz"  # in the scratch folder: the rows so far, and what the titles tell of words
+ROWS, ROLES = "entities", "roles"  # in the scratch folder: the rows so far, and what the titles tell of words
 _PLAIN_TEXTS = 5  # the fields that are not JSON yet
 _URL_ESCAPES = {character: f"%{ord(character):02X}" for character in '%?"#\\^`'}
 
@@ -43,7 +43,8 @@ def store_entities(work: Workspace) -> None:
     all_words = TitleWords(*(np.concatenate(column) for column in zip(*words, strict=True)))
     words.clear()
     roles = guess_types(all_words, rows["type"], typed)
-    save_arrays(work.scratch(ROWS), {"rows": rows, "weights": weights, "typed": typed, **roles._asdict()})
+    write_arrays(work.scratch(ROWS), (rows, weights, typed))
+    write_arrays(work.scratch(ROLES), roles)
     _index_ids(work)
 
 

@@ -11,13 +11,14 @@ import pyarrow as pa
 from linkwright.arrays import distinct
 from linkwright.indexing.buckets import BUCKETS, Buckets
 from linkwright.indexing.columns import PAGE_COLUMNS, pages_in, text_in
-from linkwright.indexing.entities import ROWS
+from linkwright.indexing.entities import ROLES, ROWS
 from linkwright.indexing.labels import PAIRING, Labels, anchor_labels, written_labels
 from linkwright.indexing.senses import names_of
+from linkwright.indexing.title_types import Roles
 from linkwright.indexing.vocabulary import Vocabulary, flag_words, vocabulary
-from linkwright.indexing.workspace import BATCH_ROWS, Workspace, batches_of, parts_in, read_table
+from linkwright.indexing.workspace import BATCH_ROWS, Workspace, batches_of, parts_in, read_arrays, read_table
 from linkwright.kb import schema, slots
-from linkwright.kb.files import arrays_so_far, load_arrays, save_array
+from linkwright.kb.files import arrays_so_far, save_array
 from linkwright.kernels import Array
 from linkwright.parallel import in_order
 
@@ -38,9 +39,9 @@ class _Range(NamedTuple):
 
 
 def gather_names(work: Workspace) -> None:
-    kb, entities = arrays_so_far(work.kb), load_arrays(work.scratch(ROWS))
+    kb, types = arrays_so_far(work.kb), next(read_arrays(work.scratch(ROWS)))["type"].copy()
     words = vocabulary(work, kb)
-    keys, rarity, slot_count = _store_ranges(work, _ranges(work, kb, entities.pop("rows")["type"].copy(), words))
+    keys, rarity, slot_count = _store_ranges(work, _ranges(work, kb, types, words))
     shutil.rmtree(work.scratch(_LABELS))
     # The most used come first, for the processor's caches. Row 0 is the unknown word.
     by_use, numbers = np.argsort(rarity, kind="stable"), np.arange(1, len(keys) + 1, dtype=np.int32)
@@ -54,7 +55,12 @@ def gather_names(work: Workspace) -> None:
     names = np.zeros(len(rows) + 1, schema.NAME)
     for number, unranked in enumerate(_stored(work.scratch(_UNRANKED), schema.NAME)):
         names.put(rows[number * BATCH_ROWS :][:BATCH_ROWS], unranked)
-    flag_words(kb._replace(name_slots=table, names=names), words, entities, work.site["language"])
+    flag_words(
+        kb._replace(name_slots=table, names=names),
+        words,
+        Roles(*read_arrays(work.scratch(ROLES))),
+        work.site["language"],
+    )
     work.scratch(NAMES).write_bytes(names.data)
 
 

@@ -9,6 +9,7 @@ import pyarrow.compute as pc
 from linkwright.arrays import distinct
 from linkwright.indexing.columns import text_in
 from linkwright.indexing.joining import TEXTS
+from linkwright.indexing.title_types import Roles
 from linkwright.indexing.workspace import Workspace, batches_of, parts_in, read_table
 from linkwright.kb import schema, slots
 from linkwright.kb.schema import ENOUGH_WORDS
@@ -94,7 +95,7 @@ def vocabulary(work: Workspace, kb: schema.Arrays) -> Vocabulary:
     return words
 
 
-def flag_words(kb: schema.Arrays, words: Vocabulary, roles: dict[str, Array], language: str) -> None:
+def flag_words(kb: schema.Arrays, words: Vocabulary, roles: Roles, language: str) -> None:
     def rows_of(keys: Array) -> Array:
         return slots.find_all(kb.name_slots, kb.added_name_slots, keys) & slots.ROW
 
@@ -104,6 +105,6 @@ def flag_words(kb: schema.Arrays, words: Vocabulary, roles: dict[str, Array], la
     names["common"][rows[commonest]] = np.arange(1, len(commonest) + 1)
     for flag, listed in listed_words(language).items():
         names["flags"][rows_of(keys_of(listed, kb.characters))] |= flag
-    names["given"][rows_of(roles["first_keys"])] = roles["given"]
-    names["surname"][rows_of(roles["last_keys"])] = roles["surname"]
+    names["given"][rows_of(roles.first_keys)] = roles.given
+    names["surname"][rows_of(roles.last_keys)] = roles.surname
     names[0] = np.zeros((), schema.NAME)

@@ -85,7 +85,7 @@ def batches_of(path: Path, columns: Sequence[str] | None = None, rows: int = BAT
 
 
 def write_arrays(path: Path, arrays: Iterable[Array]) -> None:
-    """One after another, without the checksums and copies of an .npz file."""
+    """One after another, and byte for byte: loading an .npz file fills the padding of records with garbage."""
     with path.open("wb") as file:
         for rows in map(np.ascontiguousarray, arrays):
             np.lib.format.write_array_header_1_0(file, np.lib.format.header_data_from_array_1_0(rows))

@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, TypeVar
-from zipfile import BadZipFile
 
 import numpy as np
 import orjson
@@ -38,15 +37,9 @@ class KnowledgeBase:
             self.pieces = records.json_pieces(self.manifest["site"]["article_url"])
             self.language: str = self.manifest["site"]["language"]
             self.pages = schema.counted_pages(self.manifest["counts"])
-        except (
-            FileNotFoundError,
-            NotADirectoryError,
-            ValueError,
-            LookupError,
-            TypeError,
-            EOFError,
-            BadZipFile,
-        ) as error:
+        except (KBError, PermissionError, MemoryError):
+            raise
+        except Exception as error:  # damaged JSON and zip files raise errors of every kind
             raise store.damaged(self.folder, error) from error
         self._entities: dict[int, Entity] = {}
         self._derived: dict[object, Any] = {}

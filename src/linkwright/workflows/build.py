@@ -146,6 +146,8 @@ def _plain_errors(folder: Path) -> Iterator[None]:
         causes = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
         if any(os.strerror(cause) in str(error) for cause in causes):
             raise KBError(f"{folder}: the disk is full; free some space and {kept}") from error
+        if isinstance(error, OSError) and error.errno in (errno.EACCES, errno.EROFS, errno.ENOTDIR, errno.EEXIST):
+            raise KBError(f"{folder}: cannot be written ({error.strerror}: {error.filename})") from error
         raise
 
 
