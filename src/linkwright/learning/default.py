@@ -22,7 +22,7 @@ MOST_SHARE = 0.15  # of a small wiki's pages; leaving out more would make its co
 LEAST_LINKS = 20_000  # in the sample; with fewer, the generic model does better
 SCHEDULE = Schedule(steps=5_000, rate=0.004)
 # Gentle, so that a few documents move the model a little and many move it far.
-_ADAPTING_RATE, _ADAPTING_EPOCHS, _SPOTS_A_STEP, _ADAPTING_STEPS = 0.0007, 8, 512, (60, 3_000)
+_ADAPTING_RATE, _ADAPTING_EPOCHS, _SPOTS_A_STEP, _ADAPTING_STEPS = 0.001, 10, 512, (150, 3_000)
 
 
 def held_out(generation: Path, seed: int, most_pages: int = PAGES) -> tuple[KnowledgeBase, Labelled] | None:

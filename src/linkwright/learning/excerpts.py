@@ -19,6 +19,7 @@ from linkwright.text.tokens import Text, code_points, tokenize_text
 _SENTENCE_END = re.compile(r"(?<=[^\s.]{3}[.!?]) (?=\w)|\n+|(?<=。)")
 _WORD = re.compile(r"\w[\w'’.-]*\w|\w")
 _SCALE = 0.7  # of every share below; it sets the time that training takes
+_SHORT_SENTENCE = 130
 _QUERY_WORDS = (1, 2, 2, 3, 3, 4, 4, 5, 6, 8)
 
 
@@ -48,9 +49,12 @@ def excerpts(pages: Labelled, kb: KnowledgeBase, seed: int) -> Iterator[Excerpts
     yield Excerpts(some(sentences, 0.08, str.lower))
     yield Excerpts(some(sentences, 0.02, str.upper))
     yield Excerpts(some(sentences, 0.03, _as_headline))
+    short = sentences[:, 1] - sentences[:, 0] < _SHORT_SENTENCE
     phrases = _phrases(pages, sentences[random.random(len(sentences)) < 0.3], random)
     yield Excerpts(some(phrases, 0.2, str.lower, typos=True), queries=True)
-    yield Excerpts(_as_keywords(some(phrases, 0.5, str.lower, typos=True), kb), queries=True)
+    yield Excerpts(_as_keywords(some(phrases, 0.4, str.lower, typos=True), kb, 1, random), queries=True)
+    # Names that belong together, with little between them.
+    yield Excerpts(_as_keywords(some(sentences[short], 0.25, str.lower), kb, 0.15, random), queries=True)
     yield Excerpts(some(phrases, 0.05), queries=True)
 
 
@@ -58,13 +62,13 @@ def _as_headline(text: str) -> str:
     return re.sub(r"\b\w{4,}", lambda word: word[0][0].upper() + word[0][1:], text)
 
 
-def _as_keywords(pages: Labelled, kb: KnowledgeBase) -> Labelled:
-    """With blanks for the stop words and the punctuation between mentions."""
+def _as_keywords(pages: Labelled, kb: KnowledgeBase, share: float, random: np.random.Generator) -> Labelled:
+    """With blanks between the mentions, except for a share of the words that are not stop words."""
     chars = code_points(pages.text)
     tokens = tokenize_text(Text(chars, pages.bounds), kb.arrays.characters).rows
     look_up_words(kb.arrays, tokens)
     kept = np.zeros(len(chars), np.bool_)
-    for spans in (tokens[tokens["flags"] & STOP_WORD == 0], pages.labels):
+    for spans in (tokens[(tokens["flags"] & STOP_WORD == 0) & (random.random(len(tokens)) < share)], pages.labels):
         kept[ranges(spans["start"], spans["end"] - spans["start"])] = True
     return pages._replace(text=str(np.where(kept, chars, np.int32(ord(" "))).data, "utf-32-le"))
 

@@ -1,24 +1,25 @@
-"""Names as people write them outside an encyclopedia: misspelt, in the plural, with "Inc.", or as a state's code."""
+"""Names as people write them outside an encyclopedia: misspelt, in the plural, with an initial or "Inc.", or as a state's code."""
 
 import numpy as np
 
 from linkwright.kb.knowledge_base import KnowledgeBase
-from linkwright.kb.schema import ORGANISATION
+from linkwright.kb.schema import ORGANISATION, PERSON
 from linkwright.learning.labelling import Labelled
 from linkwright.text.wordlists import region_abbreviations
 
 _SUFFIXES = (" Inc", " Corp", " Co", " Ltd", " plc", ", Inc", " Co Inc", " AG")
 _CODE_SHARE, _SUFFIX_SHARE, _PLURAL_SHARE, _TYPO_SHARE = 0.3, 0.06, 0.005, 0.03
+_INITIAL_SHARE = 0.025
 _SHORTEST_MISSPELT = 6
 
 
 def rewritten(pages: Labelled, kb: KnowledgeBase, random: np.random.Generator, typos: bool) -> Labelled:
     regions, labels = region_abbreviations(kb.language), pages.labels.copy()
-    is_organisation = (kb.arrays.entities["type"][labels["entity"]] == ORGANISATION) & (labels["entity"] >= 0)
+    kinds = kb.arrays.entities["type"][np.maximum(labels["entity"], 0)]
     pieces, done, growth = [], 0, np.zeros(len(labels), np.int64)
     joins_town = np.zeros(len(labels), np.bool_)
-    columns = (labels["start"], labels["end"], labels["entity"], is_organisation, random.random(len(labels)))
-    for at, (start, end, entity, organisation, luck) in enumerate(zip(*map(np.ndarray.tolist, columns), strict=True)):
+    columns = (labels["start"], labels["end"], labels["entity"], kinds, random.random(len(labels)))
+    for at, (start, end, entity, kind, luck) in enumerate(zip(*map(np.ndarray.tolist, columns), strict=True)):
         if luck > _CODE_SHARE or entity < 0:
             continue
         name = new = pages.text[start:end]
@@ -27,8 +28,10 @@ def rewritten(pages: Labelled, kb: KnowledgeBase, random: np.random.Generator, t
         elif typos and luck < _TYPO_SHARE and len(name) >= _SHORTEST_MISSPELT:
             place = int(random.integers(1, len(name) - 1))
             new = name[:place] + name[place + 1 :] if name[place].isalpha() else name
-        elif organisation and luck > _CODE_SHARE - _SUFFIX_SHARE:
+        elif kind == ORGANISATION and luck > _CODE_SHARE - _SUFFIX_SHARE:
             new = name + _SUFFIXES[int(random.integers(len(_SUFFIXES)))]
+        elif kind == PERSON and luck > _CODE_SHARE - _INITIAL_SHARE and name.count(" ") == 1:
+            new = name.replace(" ", f" {chr(ord('A') + at % 26)}. ")
         elif kb.language == "en" and 0 < luck - _TYPO_SHARE < _PLURAL_SHARE and not name.endswith("s"):
             new = name + "s"
         pieces += [pages.text[done:start], new]

@@ -10,7 +10,7 @@ from linkwright.kb.files import load_arrays
 from linkwright.kb.knowledge_base import KnowledgeBase
 from linkwright.kernels import Array, tight_kernel
 from linkwright.models.network import Network, logits, network_in
-from linkwright.stages.batch import ACRONYM, GIVEN, Batch
+from linkwright.stages.batch import ACRONYM, ENDING, GIVEN, Batch
 from linkwright.stages.candidate_features import CANDIDATE_FEATURES, CANDIDATE_ROW, candidate_features
 from linkwright.stages.spot_features import SPOT_FEATURES, SPOT_ROW, spot_features
 
@@ -21,6 +21,7 @@ SPOT_WIDTH, CANDIDATE_WIDTH = SPOT_ROW.itemsize // 4, CANDIDATE_ROW.itemsize // 
 VERDICT_WIDTH = CANDIDATE_WIDTH + 4
 
 
+_STRANGER = 0.25
 _FOLLOWING = 0.6  # how much of a short form's meaning comes from its full name
 
 
@@ -143,8 +144,10 @@ def _follow_antecedents(spots: Array, spot_rows: Array, candidates: Array, chanc
         spot = spots[at]
         if spot["antecedent"] >= 0 and (spot_rows[at]["antecedent_personal"] or spot["shortened"] == ACRONYM):
             full = spots[spot["antecedent"]]
-            for place in range(spot["candidates"], spot["candidates"] + spot["count"] if full["count"] else 0):
-                chances[place] *= 1 - _FOLLOWING
+            # "Dana Obamson" is unknown, and so is a later "Obamson".
+            own = 1 - _FOLLOWING if full["count"] else _STRANGER if spot["shortened"] == ENDING else 1.0
+            for place in range(spot["candidates"], spot["candidates"] + spot["count"]):
+                chances[place] *= own
                 for other in range(full["candidates"], full["candidates"] + full["count"]):
                     if candidates[other]["entity"] == candidates[place]["entity"]:
                         chances[place] += _FOLLOWING * chances[other]

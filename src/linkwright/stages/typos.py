@@ -16,6 +16,7 @@ from linkwright.text.tokens import EMPTY_KEY, LOWER, with_letter
 
 _SHORTEST_WORD, _LONGEST_WORD = 3, 24
 _SHORTEST_NAME = 6  # characters; a shorter one is one slip away from too many others
+_RARE_RANK = 10_000
 _REACH = 3  # words on each side of a misspelt one in a query
 _DROP, _SWAP, _SPLIT, _CHANGE = range(4)
 _LETTERS, _A = 26, ord("a")
@@ -26,11 +27,11 @@ def forgive_typos(batch: Batch) -> Batch:
     kb, chars, tokens = batch.kb.arrays, batch.text.chars, batch.tokens
     if batch.spans is not None:
         _correct_given(kb, chars, tokens.rows, batch.spots, np.empty(_LONGEST_WORD, np.int64))
-    elif batch.queries and not tokens.rows["word"].all():
+    elif batch.queries and len(tokens.rows):
         found = np.empty(len(tokens.rows), SPOT)
         count = _correct_queries(kb, chars, tokens.rows, tokens.bounds, np.empty(_LONGEST_WORD, np.int64), found)
         if count:
-            spots = np.concatenate((found[:count], batch.spots), dtype=SPOT)
+            spots = np.concatenate((batch.spots, found[:count]), dtype=SPOT)
             places = spots["first"].astype(np.int64) << 32 | spots["last"]
             batch.spots = spots[np.unique(places, return_index=True)[1]]
     return batch
@@ -104,15 +105,24 @@ def _correct_queries(kb: Arrays, chars: Array, tokens: Array, bounds: Array, let
     count = 0
     for query in range(len(bounds) - 1):
         for at in range(bounds[query], bounds[query + 1]):
-            length = _spell(kb, chars, tokens[at], letters) if tokens[at]["word"] == 0 else 0
+            # A rare word may be a slip too, if another spelling makes a longer name.
+            word = tokens[at]["word"]
+            rare = not 0 < tokens[at]["common"] < _RARE_RANK and kb.names[word]["sense_count"] == 0
+            length = _spell(kb, chars, tokens[at], letters) if rare else 0
             if length:
                 first, last = at, at + 1
                 while first > max(at - _REACH, bounds[query]) and is_joined(tokens, first):
                     first -= 1
                 while last < min(at + 1 + _REACH, bounds[query + 1]) and is_joined(tokens, last):
                     last += 1
+                if word and last - first == 1:
+                    continue
                 _, name, first, last = _best_correction(kb, tokens, at, letters, length, (first, at), (at + 1, last))
-                if name and place_spot(kb, chars, tokens, query, first, last, 0, spots[count]):
+                if (
+                    name
+                    and (word == 0 or last - first > 1)
+                    and place_spot(kb, chars, tokens, query, first, last, 0, spots[count])
+                ):
                     spots[count]["variant"], spots[count]["varied"] = name, CORRECTED
                     count += 1
     return count

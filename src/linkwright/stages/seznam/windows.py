@@ -120,7 +120,7 @@ def _find_pairs(kb: Arrays, roster: Roster, table: Array, pairs: Array) -> int:
         for node in range(begin, end if end - begin > 1 else begin):
             if count + MAX_NEIGHBOURS > len(pairs):
                 return -1
-            prefetch_lists(kb, entities, node)
+            prefetch_lists(kb, entities, node, False)
             entity = kb.entities[entities[node]]
             items = kb.lists[neighbours_start(entity) :][: min(entity["neighbours"], MAX_NEIGHBOURS)]
             for at in range(len(items)):
