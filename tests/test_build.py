@@ -3,10 +3,10 @@
 import random
 
 import pytest
-
-import linkwright
 from environment import shared
 from fixture_wiki import PAGES, write_dump
+
+import linkwright
 from linkwright import InputError, Linker
 from linkwright.indexing import buckets, lists, names
 from linkwright.kb import schema

@@ -5,9 +5,9 @@ import shutil
 import subprocess
 import sys
 
+import damaging
 import pytest
 
-import damaging
 import linkwright
 from linkwright import KBError, Linker
 from linkwright.kb import store

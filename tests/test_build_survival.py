@@ -8,11 +8,11 @@ import sys
 from importlib.util import find_spec
 
 import pytest
-
-import linkwright
 from commands import small_kb
 from environment import need
 from fixture_wiki import write_dump
+
+import linkwright
 from linkwright import InputError, KBError, Linker
 from linkwright.results import Label, LabelledDocument
 

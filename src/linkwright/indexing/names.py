@@ -28,7 +28,7 @@ _LABELS, _UNRANKED, _PREFIXES = "labels", "unranked.bin", "prefixes.bin"
 
 
 class _Range(NamedTuple):
-    """The names in a range of keys, then its words that are no names."""
+    """The names and words in a range of keys."""
 
     keys: Array
     rarity: Array
@@ -78,12 +78,13 @@ def _ranges(work: Workspace, kb: schema.Arrays, types: Array, words: Vocabulary)
         labels = Labels(*(store.read(buckets) for store in stores))
         named, prefixes = names_of(labels.pairings), distinct(labels.prefixes)
         here = slice(*np.searchsorted(word_buckets, np.array([buckets.start, buckets.stop], np.uint64)))
-        bare = _absent(distinct(np.concatenate((labels.words, words.keys[here]))), named.keys)
-        keys, uses = np.concatenate((named.keys, bare)), np.pad(named.uses, (0, len(bare)))
-        by_key = np.argsort(keys, kind="stable")
-        uses[by_key[np.searchsorted(keys[by_key], words.keys[here])]] += words.counts[here]
-        slot_count = len(keys) + len(_absent(prefixes, keys[by_key]))
-        return _Range(keys, -np.log2(uses + 1).astype(np.int8), named.names, named.senses, prefixes, slot_count)
+        keys = distinct(np.concatenate((named.keys, labels.words, words.keys[here])))
+        names, uses, at = np.zeros(len(keys), schema.NAME), np.zeros(len(keys), np.int64), keys.searchsorted(named.keys)
+        names.put(at, named.names)
+        uses[at] = named.uses
+        uses[keys.searchsorted(words.keys[here])] += words.counts[here]
+        slot_count = len(distinct(np.concatenate((keys, prefixes))))
+        return _Range(keys, -np.log2(uses + 1).astype(np.int8), names, named.senses, prefixes, slot_count)
 
     width = max(BUCKETS * BATCH_ROWS // max(stores[0].rows, 1), 1)
     return in_order(range_of, [range(BUCKETS)[at : at + width] for at in range(0, BUCKETS, width)], work.jobs)
@@ -97,14 +98,15 @@ def _store_ranges(work: Workspace, ranges: Iterator[_Range]) -> tuple[Array, Arr
         work.scratch(_PREFIXES).open("wb") as prefixes,
     ):
         for some in ranges:
-            some.names["senses"] += senses.tell() // schema.SENSE.itemsize
+            named = some.names["sense_count"] > 0
+            some.names["senses"][named] += senses.tell() // schema.SENSE.itemsize
             senses.write(some.senses.data)
-            names.writelines((some.names.data, np.zeros(len(some.keys) - len(some.names), schema.NAME).data))
+            names.write(some.names.data)
             prefixes.write(some.prefixes.data)
             keys.append(some.keys)
             rarity.append(some.rarity)
             slot_count += some.slots
-            work.counts["names"] += len(some.names)
+            work.counts["names"] += int(named.sum())
     return np.concatenate(keys), np.concatenate(rarity), slot_count
 
 
@@ -112,11 +114,6 @@ def _stored(path: Path, dtype: np.dtype[np.generic]) -> Iterator[Array]:
     with path.open("rb") as file:
         while len(rows := np.fromfile(file, dtype, BATCH_ROWS)):
             yield rows
-
-
-def _absent(keys: Array, sorted_keys: Array) -> Array:
-    at = np.minimum(np.searchsorted(sorted_keys, keys), len(sorted_keys) - 1)
-    return keys[sorted_keys[at] != keys] if len(sorted_keys) else keys
 
 
 def _all_labels(work: Workspace, kb: schema.Arrays, types: Array) -> Iterator[Labels]:
