@@ -16,7 +16,7 @@ from linkwright.text.keys import IN_LOWER, IN_UPPER, keys_of, word_keys
 from linkwright.text.tokens import text_of, tokenize_text
 
 # Namesakes are obscure while they have no more than this many links together, and are then outweighed so many times.
-_OBSCURE_LINKS, _MARGIN = 50, 9
+_OBSCURE_LINKS, _MARGIN = 50, 20
 
 
 class Written(NamedTuple):
@@ -98,7 +98,7 @@ def change_senses(overlay: Overlay, pairings: Array, claims: dict[int, Claim], u
         for row, entity in pairs[pairs[:, 0] > 0].tolist():
             drops[row][entity] |= sources
     changed = np.array(sorted(offers.keys() | drops.keys()), np.int64)
-    runs, sightings = [], []
+    runs, sightings, entity_links = [], [], kb.entities["links"]
     for row, (start, count) in zip(
         changed.tolist(), kb.names[["senses", "sense_count"]][changed].tolist(), strict=True
     ):
@@ -107,7 +107,10 @@ def change_senses(overlay: Overlay, pairings: Array, claims: dict[int, Claim], u
         for entity, (sources, form) in offers[row].items():
             before = senses.get(entity) or _Sense(entity, 0, 0, 0, 0, form)
             senses[entity] = _claimed(before, sources, claims[entity], rivals)
-            sightings.append((row, form, max(senses[entity].links - before.links, 0)))
+            gain = max(senses[entity].links - before.links, 0)
+            sightings.append((row, form, gain))
+            if gain > claims[entity].links * LINK_SHARES[sources] + 1:  # the model reads a name's share of the links
+                entity_links[entity] = max(entity_links[entity], gain / LINK_SHARES[sources])
         alive = [sense for sense in senses.values() if sense.sources & ~drops[row][sense.entity]]
         alive.sort(key=lambda sense: (sense.entity not in offers[row], -sense.links))  # the cap spares the user's
         runs.append(sorted(alive[: schema.MAX_SENSES], key=lambda sense: -sense.links))
@@ -132,7 +135,7 @@ def _spell(names: Array, rows: Array, pairings: Array) -> None:
 def _claimed(sense: _Sense, sources: int, claim: Claim, rivals: int) -> _Sense:
     links = round(claim.links * LINK_SHARES[sources])
     if claim.outweighs and sources & schema.BY_LABEL and rivals <= _OBSCURE_LINKS:
-        links = max(links, _MARGIN * rivals)
+        links = max(links, round(claim.links), _MARGIN * rivals)
     if claim.replaces:
         sense = sense._replace(links=0, lower=0, upper=0)
     more = max(links - sense.links, 0)
