@@ -28,19 +28,22 @@ update hop set target = next.target from hop next where hop.target = next.title;
 update hop set target = next.target from hop next where hop.target = next.title;
 create table moved as select * from hop where target not in (select title from hop);
 
+-- In several statements, since DuckDB runs out of memory when one has many large operators.
+create table target as
+select title, count(*) as links from (select unnest(link_targets) as title from stored_page) group by title;
+create table followed as select target, links from target join moved using (title);
+create table linked as
+select title, sum(links)::bigint as links from (
+    from target union all from followed union all select target, 0 from moved union all select title, 0 from article
+) group by title;
+drop table target;
+drop table followed;
+
 create table wiki_title as
-with linked as (
-    select title, sum(links)::bigint as links from (
-        select coalesce(moved.target, link.title) as title, links from (
-            select title, count(*) as links from (select unnest(link_targets) as title from stored_page) group by title
-        ) link left join moved using (title)
-        union all select target, 0 from moved
-        union all select title, 0 from article
-    ) group by title
-)
 select title, page_id, place, links from linked left join article using (title)
 where place is not null or getvariable('partial') and title <> '' and not suffix(title, '(disambiguation)')
     and title not in (select title from disambiguation union all select title from hop);
+drop table linked;
 
 -- A row joins the page of its title. Of several rows of one kind, only one does, since rows never merge.
 create table subject as

@@ -21,6 +21,7 @@ Progress = Callable[[str, int, int], None]
 
 BATCH_ROWS = 131_072
 _DATABASE_SHARE = 0.45  # of the memory; DuckDB counts only its buffers, and mapped arrays need the rest
+_THREAD_BYTES = 400_000_000  # with less for each thread, a join can fail where it would have spilt
 
 
 @dataclass
@@ -58,7 +59,7 @@ class Workspace:
     @contextmanager
     def database(self) -> Iterator[duckdb.DuckDBPyConnection]:
         settings: dict[str, Any] = {
-            "threads": self.jobs,
+            "threads": max(min(self.jobs, int(self.memory * _DATABASE_SHARE) // _THREAD_BYTES), 1),
             "memory_limit": f"{int(self.memory * _DATABASE_SHARE)}B",
             "temp_directory": str(self.scratch("spill")),
             "autoinstall_known_extensions": False,
