@@ -43,14 +43,14 @@ def test_jobs_and_memory_do_not_change_the_kb(tmp_path, monkeypatch):
     monkeypatch.setattr(buckets, "_BUFFERED_ROWS", 3_000)
     monkeypatch.setattr(names, "BATCH_ROWS", 500)
     monkeypatch.setattr(lists, "_MEMORY_SHARE", 1e-4)
-    tight = Linker(linkwright.build(sources, tmp_path / "three", train=False, jobs=3, memory="500MB").path)
+    tight = Linker(linkwright.build(sources, tmp_path / "three", train=False, jobs=3, memory="1GB").path)
     assert roomy.manifest["counts"]["links"] == 400 * 24
     assert tight.manifest == roomy.manifest
 
 
 @pytest.mark.parametrize(
     ("options", "cause"),
-    [({"jobs": 0}, "at least 1"), ({"memory": "lots"}, "such as 4GB"), ({"memory": "10MB"}, "at least 500MB")],
+    [({"jobs": 0}, "at least 1"), ({"memory": "lots"}, "such as 4GB"), ({"memory": "10MB"}, "at least 1GB")],
 )
 def test_bad_options(fixture_dump, tmp_path, options, cause):
     with pytest.raises(InputError, match=cause):

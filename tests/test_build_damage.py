@@ -80,7 +80,7 @@ def test_a_damaged_kb_is_built_again(generation, fixture_dump, linker):
 
 
 def test_flipped_bytes_give_an_error_or_an_answer(generation):
-    command = [sys.executable, damaging.__file__, str(generation.parent), "2"]
+    command = [sys.executable, damaging.__file__, str(generation.parent), "1"]
     run = subprocess.run(command, capture_output=True, text=True, timeout=600)
     assert run.returncode == 0, run.stdout[-100:] + run.stderr
     assert {"entities.bin answered", "entities.bin refused"} <= set(run.stdout.splitlines())

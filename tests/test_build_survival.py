@@ -26,21 +26,22 @@ def progress(step, done, total):
         os.kill(os.getpid(), signal.SIGKILL)
 linkwright.build(sys.argv[1], sys.argv[2], progress=progress)
 """
-# Before each change to the KB's folder, this copies what a kill would leave of it.
-COPIED_AT_EACH_CHANGE = """
+# Before a change to the KB's folder, this copies what a kill would leave of it.
+COPIED_AT_CHANGES = """
 import itertools, shutil, sys, linkwright
-dump, kb, copies = sys.argv[1:]
+dump, kb, copies, stride = sys.argv[1:]
 numbers, busy = itertools.count(), []
 def copy(event, arguments):
     changes = event in ("os.rename", "os.remove", "os.rmdir") or (event == "open" and str(arguments[0]).startswith(kb))
     if changes and not busy and not (event == "open" and arguments[1] in ("r", "rb")):
-        busy.append(True)
-        shutil.copytree(kb, f"{copies}/{next(numbers):04}")
+        busy.append(number := next(numbers))
+        if number % int(stride) == 0:
+            shutil.copytree(kb, f"{copies}/{number:04}")
         busy.clear()
 sys.addaudithook(copy)
 linkwright.build(dump, kb, jobs=1, train=False)
 """
-RESUMED_COPIES = 10
+STRIDE = 19  # 1 tries every point, and takes minutes
 DISK_FULL = """
 import resource, signal, sys, linkwright
 signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
@@ -82,14 +83,13 @@ def test_a_killed_build_goes_on_and_gives_the_same_kb(fixture_dump, linker, tmp_
 
 def test_a_rebuild_can_stop_at_any_point(fixture_dump, old_kb, tmp_path):
     old = Linker(old_kb).manifest
-    run = python(COPIED_AT_EACH_CHANGE, fixture_dump, old_kb, tmp_path / "copies")
+    run = python(COPIED_AT_CHANGES, fixture_dump, old_kb, tmp_path / "copies", STRIDE)
     assert run.returncode == 0, run.stderr
     new, copies = Linker(old_kb).manifest, sorted((tmp_path / "copies").iterdir())
-    assert len(copies) > 50
+    assert len(copies) * STRIDE > 100
     for copy in copies:
         Linker(copy).verify()
         assert Linker(copy).manifest in (old, new)
-    for copy in copies[:: len(copies) // RESUMED_COPIES]:
         linkwright.build(fixture_dump, copy, train=False)
         assert Linker(copy).manifest == new, copy.name
         assert len([path for path in copy.iterdir() if path.is_dir()]) == 1

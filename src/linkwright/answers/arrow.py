@@ -37,11 +37,14 @@ def mention_table(batch: Batch, entities_json: Callable[[Array], Pieces], nil_id
 def _parsed(entities: Pieces) -> pa.Table:
     if not len(entities.utf8):
         return _ENTITY_SCHEMA.empty_table()
-    return pyarrow.json.read_json(
-        pa.BufferReader(pa.py_buffer(entities.utf8)),
-        pyarrow.json.ReadOptions(use_threads=False, block_size=len(entities.utf8) + 1),
-        pyarrow.json.ParseOptions(explicit_schema=_ENTITY_SCHEMA, unexpected_field_behavior="ignore"),
-    )
+    try:
+        return pyarrow.json.read_json(
+            pa.BufferReader(pa.py_buffer(entities.utf8)),
+            pyarrow.json.ReadOptions(use_threads=False, block_size=len(entities.utf8) + 1),
+            pyarrow.json.ParseOptions(explicit_schema=_ENTITY_SCHEMA, unexpected_field_behavior="ignore"),
+        )
+    except pa.ArrowInvalid as error:
+        raise IndexError("a record is not JSON") from error  # which is reported as damage to the KB
 
 
 def _slices(chars: Array, starts: Array, ends: Array) -> pa.Array:

@@ -33,7 +33,7 @@ from linkwright.sources.records import ReadOptions, Site, Source
 from linkwright.tabular.entities import TableSource
 
 DEFAULT_MEMORY = "8GB"
-_LEAST_MEMORY = 500_000_000
+_LEAST_MEMORY = 1_000_000_000
 _STATE, _ROWS = "state.json", "rows.json"
 
 
@@ -109,10 +109,10 @@ def _quiet(step: str, done: int, total: int) -> None:
 def _bytes(memory: str) -> int:
     parsed = re.fullmatch(r"\s*(\d+(?:\.\d+)?)\s*([MGT])(i?)B?\s*", memory, re.IGNORECASE)
     if not parsed:
-        raise InputError(f"memory must be a size such as 4GB or 800MB, not {memory!r}")
+        raise InputError(f"memory must be a size such as 4GB or 1500MB, not {memory!r}")
     size = int(float(parsed[1]) * (1024 if parsed[3] else 1000) ** ("MGT".index(parsed[2].upper()) + 2))
     if size < _LEAST_MEMORY:
-        raise InputError(f"a build needs at least {_LEAST_MEMORY // 10**6}MB of memory, not {memory}")
+        raise InputError(f"a build needs at least {_LEAST_MEMORY // 10**9}GB of memory, not {memory}")
     return size
 
 
