@@ -39,7 +39,7 @@ def strip_to_a_table(view: KnowledgeBase, random: np.random.Generator) -> None:
 
 def main(folder: str) -> None:
     parts = []
-    for seed in (101, 102):
+    for seed in (2, 3):
         sample = held_out(store.current_generation(Path(folder)), seed)
         if sample is None:
             sys.exit(f"{folder} has no pages to learn from")

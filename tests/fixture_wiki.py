@@ -73,7 +73,7 @@ def _notes():
         if title not in _RARE
     ]
     links += ["[[Barack Obama|Obama]]", "[[Apple Inc.|Apple]]", "[[Arnold Schwarzenegger|Schwarzenegger]]"]
-    text = "\n\n".join(f"We wrote about {link} at some length." for link in links)
+    text = "\n\n".join(f"We wrote about {link} at some length, giving plenty of plain detail." for link in links)
     return {f"Note {number}": text for number in range(_NOTES)}
 
 

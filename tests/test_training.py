@@ -56,7 +56,7 @@ def test_examples_meet_no_count_of_their_own_pages(tmp_path):
     filler = " and then some more words follow" * 10
     pages = {f"Page {n}": f"We saw [[Hub]] with [[Lone {n}]] there{filler}." for n in range(100)} | {"Hub": "A hub."}
     whole = Linker(linkwright.build(write_dump(tmp_path / "wiki.xml", pages), tmp_path / "kb", partial=True).path)
-    view, labelled = held_out(whole.kb.generation, seed=0)
+    view, labelled = held_out(whole.kb.generation, fold=0)
     taken = len(labelled.bounds) - 1
     lone = [labelled.text[start:end] for start, end in labelled.labels[["start", "end"]].tolist()][1::2]
     assert 0 < taken == len(lone) < 100

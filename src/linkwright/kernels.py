@@ -11,7 +11,7 @@ import numba
 import numpy as np
 from llvmlite import ir
 from numba.core import cgutils
-from numba.extending import intrinsic
+from numba.extending import intrinsic, register_jitable
 
 Array: TypeAlias = np.ndarray[Any, np.dtype[Any]]
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -53,6 +53,11 @@ unchecked_kernel = _decorator(cache=True, nogil=True, boundscheck=False)
 unchecked_helper = _decorator(boundscheck=False, _nrt=False, no_cpython_wrapper=True, forceinline=True)
 # The same, and sums may be reordered, which is what lets them run on vectors.
 vector_kernel = _decorator(cache=True, nogil=True, boundscheck=False, fastmath=True)
+
+
+def formula(function: Function) -> Function:
+    """Plain NumPy, which kernels can call too."""
+    return cast(Function, register_jitable(error_model="numpy", _nrt=False, forceinline=True)(function))
 
 
 @helper

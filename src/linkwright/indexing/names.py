@@ -76,7 +76,7 @@ def _ranges(work: Workspace, kb: schema.Arrays, types: Array, words: Vocabulary)
 
     def range_of(buckets: range) -> _Range:
         labels = Labels(*(store.read(buckets) for store in stores))
-        named, prefixes = names_of(labels.pairings), distinct(labels.prefixes)
+        named, prefixes = names_of(labels.pairings, work.counts["entities"]), distinct(labels.prefixes)
         here = slice(*np.searchsorted(word_buckets, np.array([buckets.start, buckets.stop], np.uint64)))
         keys = distinct(np.concatenate((named.keys, labels.words, words.keys[here])))
         names, uses, at = np.zeros(len(keys), schema.NAME), np.zeros(len(keys), np.int64), keys.searchsorted(named.keys)

@@ -21,7 +21,7 @@ class Named(NamedTuple):
     senses: Array
 
 
-def names_of(pairings: Array) -> Named:
+def names_of(pairings: Array, entities: int) -> Named:
     if not len(pairings):
         return Named(np.zeros(0, np.uint64), np.zeros(0, np.int64), np.zeros(0, schema.NAME), np.zeros(0, schema.SENSE))
     pairings = pairings.take(np.argsort(pairings["key"].copy()))
@@ -49,6 +49,8 @@ def names_of(pairings: Array) -> Named:
     worth = 2 * senses["links"].astype(np.int64) + np.where(
         senses["sources"] & schema.BY_TITLE, _TITLE_HALF_LINKS, labels
     )
+    shortened = np.flatnonzero(senses["sources"] & schema.BY_SHORTENING)
+    worth[shortened] += (2 * schema.fame_bonus(senses["entity"][shortened], entities)).astype(np.int64)
     best_first = np.argsort((owners << 32) - worth, kind="stable")
     kept = np.arange(len(senses)) - bounds_of(counts)[owners] < schema.MAX_SENSES
     return Named(pairings["key"][starts], uses, names, senses.take(best_first[kept]))

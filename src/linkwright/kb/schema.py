@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from linkwright.kernels import Array, helper
+from linkwright.kernels import Array, formula, helper
 from linkwright.results import TYPES
 
 FORMAT = 1
@@ -138,3 +138,12 @@ def capital_share(name: Any) -> float:
     """How often a name has a capital inside a sentence. One that prose never holds is taken to have one."""
     capital = name["seen"][1] + name["seen"][2]
     return float((capital + 0.8) / (capital + name["seen"][0] + 1.0))
+
+
+@formula
+def fame_bonus(entity: Any, entities: int) -> Any:
+    """The links that a surname is worth for its owner's fame, since news says "Trump" where a wiki gives the whole name.
+
+    Entities are in the order of their links, so the row tells the fame.
+    """
+    return np.minimum(entities / 100 / (entity + 10), 20.0)

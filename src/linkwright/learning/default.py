@@ -25,13 +25,13 @@ SCHEDULE = Schedule(steps=5_000, rate=0.004)
 _ADAPTING_RATE, _ADAPTING_EPOCHS, _SPOTS_A_STEP, _ADAPTING_STEPS = 0.001, 10, 512, (150, 3_000)
 
 
-def held_out(generation: Path, seed: int, most_pages: int = PAGES) -> tuple[KnowledgeBase, Labelled] | None:
+def held_out(generation: Path, fold: int, most_pages: int = PAGES) -> tuple[KnowledgeBase, Labelled] | None:
     """A sample of the KB's pages with their labels, and a view of the KB that has never seen them."""
     view = KnowledgeBase(generation, overlaid=False)
-    table = sample_pages(generation, view.manifest["counts"]["articles"], most_pages, MOST_SHARE, seed)
+    table = sample_pages(generation, view.manifest["counts"]["articles"], most_pages, MOST_SHARE, fold)
     if table is None or not len((pages := pages_in(table, view.arrays)).link_entities):
         return None
-    leave_out(view, pages, seed)
+    leave_out(view, pages, fold)
     return view, label_pages(view, pages)
 
 
@@ -42,13 +42,13 @@ def examples_from(view: KnowledgeBase, pages: Labelled, seed: int) -> Examples:
     )
 
 
-def learn_from_links(generation: Path, seed: int = 0) -> tuple[Model | None, int]:
+def learn_from_links(generation: Path) -> tuple[Model | None, int]:
     """The model, unless there are too few links to learn one from; and how many links the sample has."""
-    sample = held_out(generation, seed)
+    sample = held_out(generation, fold=0)
     links = 0 if sample is None else int(sample[1].labels["linked"].sum())
     if sample is None or links < LEAST_LINKS:
         return None, links
-    return fit(examples_from(*sample, seed), SCHEDULE, seed), links
+    return fit(examples_from(*sample, seed=0), SCHEDULE, seed=0), links
 
 
 def adapt(model: Model, kb: KnowledgeBase, gold: Sequence[LabelledDocument]) -> Model:

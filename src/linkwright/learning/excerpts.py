@@ -36,14 +36,14 @@ def excerpts(pages: Labelled, kb: KnowledgeBase, seed: int) -> Iterator[Excerpts
     sentences = np.column_stack((cuts[:-1], cuts[1:]))
     few = np.array(list(pairwise(np.union1d(pages.bounds, cuts[::4]))))
 
-    def some(pieces: Array, share: float, recase: Callable[[str], str] = str, typos: bool = False) -> Labelled:
+    def some(pieces: Array, share: float, recase: Callable[[str], str] = str, hasty: bool = False) -> Labelled:
         return _recased(
-            rewritten(_cut(pages, pieces[random.random(len(pieces)) < share * _SCALE]), kb, random, typos), recase
+            rewritten(_cut(pages, pieces[random.random(len(pieces)) < share * _SCALE]), kb, random, hasty), recase
         )
 
     yield Excerpts(some(whole, 0.6))
     yield Excerpts(some(few, 0.3))
-    yield Excerpts(some(sentences, 0.35, typos=True))
+    yield Excerpts(some(sentences, 0.35, hasty=True))
     yield Excerpts(some(few, 0.04), concepts=True)
     yield Excerpts(some(whole, 0.06, str.lower))
     yield Excerpts(some(sentences, 0.08, str.lower))
@@ -51,8 +51,8 @@ def excerpts(pages: Labelled, kb: KnowledgeBase, seed: int) -> Iterator[Excerpts
     yield Excerpts(some(sentences, 0.03, _as_headline))
     short = sentences[:, 1] - sentences[:, 0] < _SHORT_SENTENCE
     phrases = _phrases(pages, sentences[random.random(len(sentences)) < 0.3], random)
-    yield Excerpts(some(phrases, 0.2, str.lower, typos=True), queries=True)
-    yield Excerpts(_as_keywords(some(phrases, 0.4, str.lower, typos=True), kb, 1, random), queries=True)
+    yield Excerpts(some(phrases, 0.2, str.lower, hasty=True), queries=True)
+    yield Excerpts(_as_keywords(some(phrases, 0.4, str.lower, hasty=True), kb, 1, random), queries=True)
     # Names that belong together, with little between them.
     yield Excerpts(_as_keywords(some(sentences[short], 0.25, str.lower), kb, 0.15, random), queries=True)
     yield Excerpts(some(phrases, 0.05), queries=True)

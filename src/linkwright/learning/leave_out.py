@@ -22,18 +22,19 @@ _LEAST_PROSE = 200
 _OBSCURE_LINKS, _WITHHELD_SHARE = 3, 0.2
 
 
-def sample_pages(generation: Path, articles: int, most_pages: int, most_share: float, seed: int) -> pa.Table | None:
+def sample_pages(generation: Path, articles: int, most_pages: int, most_share: float, fold: int) -> pa.Table | None:
+    """No two folds share a page."""
     parts = parts_in(generation / store.PAGES)[1:]
     if not parts or not articles:
         return None
-    random = np.random.default_rng(seed)
+    random = np.random.default_rng(0)
     chosen = [parts[at] for at in sorted(random.permutation(len(parts))[:_MOST_PARTS])]
     share = min(most_pages / articles * len(parts) / len(chosen), most_share)
     tables = []
     for part in chosen:
         table = read_table(part, PAGE_COLUMNS)
         has_prose = np.asarray(pc.fill_null(table["prose_end"], 0)) >= _LEAST_PROSE
-        tables.append(table.filter(has_prose & (random.random(len(table)) < share)))
+        tables.append(table.filter(has_prose & (random.random(len(table)) // share == fold)))
     return pa.concat_tables(tables)
 
 

@@ -4,7 +4,17 @@ from dataclasses import dataclass
 from typing import Any
 
 from linkwright.arrays import filled
-from linkwright.kb.schema import BY_ANCHOR, BY_ANY, BY_LABEL, BY_TITLE, MAX_SENSES, REMOVED, Arrays
+from linkwright.kb.schema import (
+    BY_ANCHOR,
+    BY_ANY,
+    BY_LABEL,
+    BY_SHORTENING,
+    BY_TITLE,
+    MAX_SENSES,
+    REMOVED,
+    Arrays,
+    fame_bonus,
+)
 from linkwright.kernels import Array, helper, prefetch, tight_kernel
 from linkwright.stages.batch import CANDIDATE, COVERED, GIVEN, Batch
 
@@ -30,12 +40,12 @@ class FindCandidates:
 
 
 @helper
-def sense_weight(sense: Any) -> float:
+def sense_weight(kb: Arrays, sense: Any) -> float:
     """Its links, and a little for being a label, so that a sense that nothing links to still has a share."""
     sources = sense["sources"]
+    label = 1.0 if sources & BY_TITLE else 0.5 if sources & BY_LABEL else 0.1 if sources & ~BY_ANCHOR else 0.0
     return float(
-        sense["links"]
-        + (1.0 if sources & BY_TITLE else 0.5 if sources & BY_LABEL else 0.1 if sources & ~BY_ANCHOR else 0.0)
+        sense["links"] + label + (fame_bonus(sense["entity"], len(kb.entities)) if sources & BY_SHORTENING else 0.0)
     )
 
 
@@ -43,7 +53,7 @@ def sense_weight(sense: Any) -> float:
 def name_weight(kb: Arrays, name: Any) -> float:
     total = 0.0
     for at in range(name["senses"], name["senses"] + name["sense_count"]):
-        total += sense_weight(kb.senses[at]) if kb.senses[at]["sources"] else 0.0
+        total += sense_weight(kb, kb.senses[at]) if kb.senses[at]["sources"] else 0.0
     return total
 
 
@@ -71,7 +81,7 @@ def _find(kb: Arrays, spots: Array, most: int, most_covered: int, least: float, 
             total = name_weight(kb, name)
             for place in range(name["senses"], name["senses"] + name["sense_count"]):
                 sense = kb.senses[place]
-                share = sense_weight(sense) / total
+                share = sense_weight(kb, sense) / total
                 if not (sense["sources"] & sources and share > 0) or (share < least and not given):
                     continue
                 if len(kb.added_id_slots) and kb.entities[sense["entity"]]["flags"] & REMOVED:

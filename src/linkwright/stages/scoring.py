@@ -21,7 +21,7 @@ SPOT_WIDTH, CANDIDATE_WIDTH = SPOT_ROW.itemsize // 4, CANDIDATE_ROW.itemsize // 
 VERDICT_WIDTH = CANDIDATE_WIDTH + 4
 
 
-_STRANGER = 0.25
+_STRANGER, _LONGEST_PERSONAL_NAME = 0.25, 3
 _FOLLOWING = 0.6  # how much of a short form's meaning comes from its full name
 
 
@@ -145,7 +145,9 @@ def _follow_antecedents(spots: Array, spot_rows: Array, candidates: Array, chanc
         if spot["antecedent"] >= 0 and (spot_rows[at]["antecedent_personal"] or spot["shortened"] == ACRONYM):
             full = spots[spot["antecedent"]]
             # "Dana Obamson" is unknown, and so is a later "Obamson".
-            own = 1 - _FOLLOWING if full["count"] else _STRANGER if spot["shortened"] == ENDING else 1.0
+            surname = spot["shortened"] == ENDING and spot["last"] - spot["first"] == 1
+            stranger = surname and full["last"] - full["first"] <= _LONGEST_PERSONAL_NAME
+            own = 1 - _FOLLOWING if full["count"] else _STRANGER if stranger else 1.0
             for place in range(spot["candidates"], spot["candidates"] + spot["count"]):
                 chances[place] *= own
                 for other in range(full["candidates"], full["candidates"] + full["count"]):

@@ -146,8 +146,8 @@ def _describe(
             if spot["last"] > spot["first"]:
                 _describe_words(kb, tokens, spot, row)
             if spot["count"]:
-                row["repeats"] = rough_log(
-                    1 + fits[candidates[spot["candidates"]]["node"]]["standing"] - stands_alone(tokens, spot)
+                row["repeats"] = (
+                    fits[candidates[spot["candidates"]]["node"]]["standing"] - stands_alone(tokens, spot) > 0
                 )
             if spot["antecedent"] >= 0:
                 antecedent = spots[spot["antecedent"]]

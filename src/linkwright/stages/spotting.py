@@ -183,6 +183,8 @@ def _takes_too_much(kb: Arrays, tokens: Array, first: int, last: int, form: int,
 @helper
 def _covers(name: Any, head: Any, tail: Any, form: int) -> bool:
     """Whether a name is likely enough to cast doubt on those inside it, which "US citizen" is not."""
+    if head["flags"] & STOP_WORD and head["gap"] & SENTENCE:  # "The Cowboys" may be the film or the team
+        return False
     capitalised = head["shape"] <= MIXED and tail["shape"] != LOWER
     return bool((capitalised and form != IN_LOWER) or link_rate(name) >= _COVERING_LINK_RATE)
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from linkwright.kb.knowledge_base import KnowledgeBase
 from linkwright.kb.matcher import find_name
-from linkwright.kb.schema import BY_LABEL, COMPANY_SUFFIX, CONTINUES, HONORIFIC, REGION, STOP_WORD, Arrays
+from linkwright.kb.schema import BY_LABEL, COMPANY_SUFFIX, CONTINUES, HONORIFIC, PERSON, REGION, STOP_WORD, Arrays
 from linkwright.kb.slots import ROW
 from linkwright.kernels import Array, helper, tight_kernel
 from linkwright.stages.batch import (
@@ -93,6 +93,9 @@ def _trimmed(kb: Arrays, tokens: Array, first: int, last: int, given: bool) -> i
             name = _named(kb, extended(extended(NO_WORDS, tokens[first]["key"]), tokens[last - 1]["key"]))
     if name == 0 and given and last - first > 1 and tokens[first]["flags"] & (STOP_WORD | HONORIFIC):
         name = _named(kb, key_of(tokens, first + 1, last))
+    if name == 0 and given and last - first > 2:  # "Education Secretary Arne Duncan"
+        name = _named(kb, key_of(tokens, last - 2, last))
+        name *= name != 0 and kb.entities[kb.senses[kb.names[name]["senses"]]["entity"]]["type"] == PERSON
     return name
 
 

@@ -78,7 +78,7 @@ def _guess_types(kb: Arrays, tokens: Array, spots: Array, votes: Array, types: A
             votes[kind] = 0
         for place in range(name["senses"], name["senses"] + name["sense_count"]):
             kind = kb.entities[kb.senses[place]["entity"]]["type"]
-            votes[kind] += sense_weight(kb.senses[place])
+            votes[kind] += sense_weight(kb, kb.senses[place])
             best = kind if votes[kind] > votes[best] else best
         if spot["last"] - spot["first"] > 1:
             if tokens[spot["last"] - 1]["flags"] & COMPANY_SUFFIX:

@@ -60,7 +60,7 @@ def _shares(kb: Arrays, spots: Array, candidates: Array, traced_links: float, pr
             if candidate["sense"] < 0:  # the mention is not its label, but may be an anchor of links to it
                 for place in range(name["senses"], name["senses"] + name["sense_count"]):
                     if kb.senses[place]["entity"] == candidate["entity"] and kb.senses[place]["sources"]:
-                        links = sense_weight(kb.senses[place])
+                        links = sense_weight(kb, kb.senses[place])
             probabilities[at] = links + traced_links * candidate["inherited"]
             total += traced_links * candidate["inherited"]
         for at in range(begin, end if total > 0 else begin):
