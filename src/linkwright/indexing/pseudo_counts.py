@@ -16,7 +16,7 @@ from linkwright.text.keys import IN_LOWER, IN_TITLE, IN_UPPER, keys_of, phrases,
 from linkwright.text.tokens import LOWER, Text, tokenize_text
 
 WORDS_PER_PAGE = 300  # of the imagined wiki
-USUAL_LINKS = 40  # of an entity with no weight, or of the median one
+USUAL_LINKS = 20  # of an entity with no weight, or of the median one
 _LEAST_LINKS = 2  # added to each entity where a source such as DBpedia has counted real ones
 _LINKED_SHARE = 0.75  # of the pages that hold a name, those that link it
 MENTION_PROBABILITY = _LINKED_SHARE / 2
@@ -45,17 +45,18 @@ def add_pseudo_counts(work: Workspace, kb: schema.Arrays, weights: Array) -> Non
     own = np.zeros(len(flags), bool)
     own[kb.senses["entity"][_senses_of(kb, own_names)[0]]] = True
     own &= flags & (schema.HAS_ROW | schema.ON_WIKI) == schema.HAS_ROW
+    named, is_small = np.flatnonzero(kb.names["sense_count"]), work.counts["sampled_words"] < schema.ENOUGH_WORDS
     if work.counts["articles"]:
         # A table whose rows mostly join pages describes the wiki, and its other rows are the long tail.
         own &= own.sum() < _FEW_ROWS or 2 * own.sum() > np.count_nonzero(flags & schema.HAS_ROW)
         _give_links(kb, np.where((kb.entities["links"] == 0) & (weighed | own), links, 0))
-        _give_aliases_links(kb, own_names)
+        # That a small wiki never links a name says nothing against it.
+        _give_aliases_links(kb, named if is_small else own_names)
     else:
         links[~(weighed | own)] = max(USUAL_LINKS - work.counts["links"] / len(flags), _LEAST_LINKS)
-        named = np.flatnonzero(kb.names["sense_count"])
         _see_linked_names(kb, named, kb.senses)
         _give_links(kb, links)
-    if work.counts["sampled_words"] < schema.ENOUGH_WORDS:
+    if is_small:
         _see_everyday_words(work, kb)
 
 
@@ -106,7 +107,7 @@ def _give_links(kb: schema.Arrays, entity_links: Array) -> None:
 
 
 def _give_aliases_links(kb: schema.Arrays, names: Array) -> None:
-    """For the names that a user's table gives to pages, where the wiki never links them."""
+    """For the aliases that other sources give to pages, where the wiki never links them."""
     at, _ = _senses_of(kb, names[kb.names["linked"][names].sum(axis=1) == 0])
     at = at[(kb.senses["sources"][at] & schema.BY_ALIAS != 0) & (kb.senses["links"][at] == 0)]
     if len(at):
@@ -154,7 +155,9 @@ def _see_everyday_words(work: Workspace, kb: schema.Arrays) -> None:
     borrowed = borrowed_words(language, kb.characters)
     rows, pages = _rows(kb, borrowed.keys), schema.IMAGINED_PAGES * -np.expm1(-WORDS_PER_PAGE * borrowed.shares)
     seen = kb.names["seen"][rows]
-    as_a_name = _NAME_ALLOWANCE * (seen[:, IN_TITLE] + seen[:, IN_UPPER]) * ~described[rows]
+    # Where the dictionary calls a word ordinary, only an entity's unusual weight speaks against that.
+    usual = USUAL_LINKS * (bool(len(proper)) & ~is_proper[rows])
+    as_a_name = _NAME_ALLOWANCE * np.maximum(seen[:, IN_TITLE] + seen[:, IN_UPPER] - usual, 0) * ~described[rows]
     forms = np.where(is_proper[rows] & ~described[rows], IN_TITLE, IN_LOWER)
     at, owners = _senses_of(kb, rows)
     # A listed name is taken to mean its entity wherever it stands, but a surname is many people's.

@@ -43,6 +43,8 @@ def names_of(pairings: Array, entities: int) -> Named:
         senses["sources"] | schema.BY_ANCHOR != schema.BY_ANCHOR
     )
     possessive = (2 * _count(pairings["possessive"], starts) > uses) & (np.bincount(owners, labelled) > 0)
+    titled = _count(pairings["possessive"] & (pairings["source"] == schema.BY_TITLE), starts)
+    possessive |= titled > _count(~pairings["possessive"] & (pairings["source"] == schema.BY_ANCHOR), starts)
     names["flags"] = possessive * schema.ENDS_POSSESSIVE
 
     labels = np.where(senses["sources"] & schema.BY_LABEL, _LABEL_HALF_LINKS, 0)

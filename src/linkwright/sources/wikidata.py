@@ -1,5 +1,6 @@
 """Wikidata's JSON dump: an array with one item on each line, or the same lines without the array."""
 
+import logging
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
@@ -39,25 +40,29 @@ class WikidataDump:
         self._joined = joined
         self._language = options.language or "en"
         self._wiki = options.wiki or f"{self._language.replace('-', '_')}wiki"
+        self._sitelink = f'"{self._wiki}"'.encode()
         self.site: Site | None = None if joined else Site("wikidata", self._language)
 
     def chunks(self) -> Iterator[Chunk]:
         with open_dump(self._file, self._options.jobs) as (stream, bytes_read):
             first = last = b""
+            fits = not self._joined
             while lines := stream.readlines(_CHUNK_BYTES):
                 first = first or lines[0].lstrip(b"\xef\xbb\xbf ")[:1]
                 last = next(filter(None, map(bytes.strip, reversed(lines))), last)
+                fits = fits or any(self._sitelink in line for line in lines)
                 yield Chunk(partial(self._parse, lines), bytes_read())
         if not last.endswith(b"]" if first == b"[" else (b"}", b"},", b"]")) and not self._options.allow_truncated:
             raise InputError(f"{self.path}: the dump is cut short; download it again, or pass --allow-truncated")
+        if not fits:
+            logging.getLogger(__name__).warning(f"{self.path}: gives nothing, since no item has a page in {self._wiki}")
 
     def _parse(self, lines: list[bytes]) -> Records:
         facts: list[Statement] = []
         skipped = 0
-        sitelink = f'"{self._wiki}"'.encode()
         for line in lines:
             # Nine items in ten have no page in any one wiki, and a search costs far less than parsing.
-            if (not self._joined or sitelink in line) and (text := line.strip(_AROUND_AN_ITEM)):
+            if (not self._joined or self._sitelink in line) and (text := line.strip(_AROUND_AN_ITEM)):
                 try:
                     record = orjson.loads(text)
                     # Wikidata's API wraps its items.
