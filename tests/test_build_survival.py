@@ -41,7 +41,7 @@ def copy(event, arguments):
 sys.addaudithook(copy)
 linkwright.build(dump, kb, jobs=1, train=False)
 """
-STRIDE = 19  # 1 tries every point, and takes minutes
+STRIDE = 13  # 1 tries every point, and takes minutes
 DISK_FULL = """
 import resource, signal, sys, linkwright
 signal.signal(signal.SIGXFSZ, signal.SIG_IGN)

@@ -110,7 +110,7 @@ def _interleave(work: Workspace, kb: schema.Arrays, prose_links: Array, typed: A
 
 def side_by_side(*parts: Lists) -> Lists:
     """For each entity, its items of every part in turn."""
-    lengths = np.sum([part.lengths for part in parts], axis=0, dtype=np.int64)
+    lengths: Array = np.array([part.lengths for part in parts], np.int64).sum(axis=0)
     cursors = bounds_of(lengths)
     items = np.empty(cursors[-1], np.uint32)
     for part in parts:

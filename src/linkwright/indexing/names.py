@@ -8,8 +8,8 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow as pa
 
-from linkwright.arrays import distinct
-from linkwright.indexing.buckets import BUCKETS, Buckets
+from linkwright.arrays import bounds_of, distinct
+from linkwright.indexing.buckets import BUCKETS, Buckets, bucket_of
 from linkwright.indexing.columns import PAGE_COLUMNS, pages_in, text_in
 from linkwright.indexing.entities import ROLES, ROWS
 from linkwright.indexing.labels import PAIRING, Labels, anchor_labels, written_labels
@@ -70,14 +70,15 @@ def _ranges(work: Workspace, kb: schema.Arrays, types: Array, words: Vocabulary)
     for labels in _all_labels(work, kb, types):
         for store, rows in zip(stores, labels, strict=True):
             store.add(rows)
-    for store in stores:
-        store.flush()
-    word_buckets = words.keys >> np.uint64(56)
+    readers, word_bounds = (
+        [store.reader() for store in stores],
+        bounds_of(np.bincount(bucket_of(words.keys), minlength=BUCKETS)),
+    )
 
     def range_of(buckets: range) -> _Range:
-        labels = Labels(*(store.read(buckets) for store in stores))
+        labels = Labels(*(read(buckets) for read in readers))
         named, prefixes = names_of(labels.pairings, work.counts["entities"]), distinct(labels.prefixes)
-        here = slice(*np.searchsorted(word_buckets, np.array([buckets.start, buckets.stop], np.uint64)))
+        here = slice(word_bounds[buckets.start], word_bounds[buckets.stop])
         keys = distinct(np.concatenate((named.keys, labels.words, words.keys[here])))
         names, uses, at = np.zeros(len(keys), schema.NAME), np.zeros(len(keys), np.int64), keys.searchsorted(named.keys)
         names.put(at, named.names)

@@ -80,7 +80,10 @@ def scan(kb: schema.Arrays, pages: Pages, link_counts: Array) -> Scan:
         sightings[:count],
         Links(entities, paragraph_bounds, page_bounds, pages.entities),
         _word_bags(tokens, prose_ends, pages.entities, prose.compress(sampled)),
-        *(inner[column].copy() for column in ("entity", "lower", "word_before", "word_after")),
+        inner["entity"],
+        inner["lower"],
+        inner["word_before"],
+        inner["word_after"],
         word_counts,
     )
 

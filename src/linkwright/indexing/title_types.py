@@ -65,7 +65,7 @@ def title_words(tokens: Tokens) -> TitleWords:
 def guess_types(words: TitleWords, types: Array, typed: Array) -> Roles:
     """Fill in `types` where naive Bayes over a title's words and shape is sure."""
     prior = (np.bincount(types[typed], minlength=len(TYPES)) + 1) / (typed.sum() + len(TYPES))
-    odds = np.tile(prior.astype(np.float32), (np.count_nonzero(~typed), 1))
+    odds = np.tile(prior.astype(np.float32), (int((~typed).sum()), 1))
     roles = []
     several_words = words.shape % 5 > 1
     for keys in (words.first * several_words, words.last * several_words, words.qualifier, words.shape):
