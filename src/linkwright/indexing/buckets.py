@@ -37,8 +37,8 @@ class Buckets:
 
         def read(buckets: range) -> Array:
             stored = [np.fromfile(self._folder / str(bucket), np.uint64) for bucket in buckets if self._stored]
-            rows: Array = np.concatenate([*stored, *(last[bucket] for bucket in buckets)])
-            return rows.view(self._dtype)
+            rows: Array = np.concatenate([*stored, *(last[bucket] for bucket in buckets)]).view(self._dtype)
+            return rows
 
         return read
 
