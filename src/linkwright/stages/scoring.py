@@ -13,6 +13,7 @@ from linkwright.models.network import Network, logits, network_in
 from linkwright.stages.batch import ACRONYM, ENDING, GIVEN, Batch
 from linkwright.stages.candidate_features import CANDIDATE_FEATURES, CANDIDATE_ROW, candidate_features
 from linkwright.stages.spot_features import SPOT_FEATURES, SPOT_ROW, spot_features
+from linkwright.text.keys import IN_LOWER
 
 MODEL, ADAPTED = "default", "adapted"  # files in a KB: learnt from its links, and then from a user's labels
 GENERIC = Path(__file__).parents[1] / "data" / "generic.npz"
@@ -22,6 +23,7 @@ VERDICT_WIDTH = CANDIDATE_WIDTH + 4
 
 
 _STRANGER, _LONGEST_PERSONAL_NAME = 0.25, 3
+_CONCEPT_LEAN = 1.0  # in log-odds; editors link few of the common nouns that `concepts` asks for
 _FOLLOWING = 0.6  # how much of a short form's meaning comes from its full name
 
 
@@ -74,6 +76,8 @@ def score_with(model: Model, batch: Batch) -> Batch:
     chances, verdicts = rank(model.ranker, spot_rows, candidate_rows, owners)
     detected = logits(model.detector, spot_rows, verdicts, np.arange(len(verdicts), dtype=np.int32))
     _follow_antecedents(batch.spots, spot_rows.view(SPOT_ROW)[:, 0], batch.candidates, chances)
+    if batch.settings.concepts:
+        detected += np.float32(_CONCEPT_LEAN) * (batch.spots["form"] == IN_LOWER)
     _combine(chances, detected, batch.spots, batch.candidates)
     if batch.evidence is not None and batch.reasons is not None:
         batch.evidence["chance of a mention"] = batch.spots["score"][owners]

@@ -10,7 +10,7 @@ from linkwright.kb.slots import ROW
 from linkwright.kernels import Array, helper, tight_kernel
 from linkwright.stages.batch import CORRECTED, GIVEN, SPOT, Batch
 from linkwright.stages.spotting import is_joined, place_spot
-from linkwright.text.characters import entry_of
+from linkwright.text.characters import SPACE, entry_of
 from linkwright.text.keys import NO_WORDS, extended, key_of
 from linkwright.text.tokens import EMPTY_KEY, LOWER, with_letter
 
@@ -28,7 +28,7 @@ def forgive_typos(batch: Batch) -> Batch:
     if batch.spans is not None:
         _correct_given(kb, chars, tokens.rows, batch.spots, np.empty(_LONGEST_WORD, np.int64))
     elif batch.queries and len(tokens.rows):
-        found = np.empty(len(tokens.rows), SPOT)
+        found = np.empty(2 * len(tokens.rows), SPOT)
         count = _correct_queries(kb, chars, tokens.rows, tokens.bounds, np.empty(_LONGEST_WORD, np.int64), found)
         if count:
             spots = np.concatenate((batch.spots, found[:count]), dtype=SPOT)
@@ -87,6 +87,19 @@ def _best_correction(
     return best
 
 
+@helper
+def _closed_up(kb: Arrays, chars: Array, tokens: Array, at: int, letters: Array) -> int:
+    """The name that a word and the one before it make with no space, as in "you tube"."""
+    key, length = tokens[at - 1]["key"], _spell(kb, chars, tokens[at], letters)
+    if length == 0 or tokens[at - 1]["shape"] > LOWER or tokens[at]["gap"] != SPACE:
+        return 0
+    for place in range(length):
+        key = with_letter(key, letters[place])
+    row = find_name(kb, extended(NO_WORDS, key)) & ROW
+    long_enough = tokens[at]["end"] - tokens[at - 1]["start"] > _SHORTEST_NAME
+    return row if long_enough and kb.names[row]["sense_count"] else 0
+
+
 @tight_kernel
 def _correct_given(kb: Arrays, chars: Array, tokens: Array, spots: Array, letters: Array) -> None:
     for spot in spots:
@@ -105,6 +118,10 @@ def _correct_queries(kb: Arrays, chars: Array, tokens: Array, bounds: Array, let
     count = 0
     for query in range(len(bounds) - 1):
         for at in range(bounds[query], bounds[query + 1]):
+            name = _closed_up(kb, chars, tokens, at, letters) if at > bounds[query] else 0
+            if name and place_spot(kb, chars, tokens, query, at - 1, at + 1, 0, spots[count]):
+                spots[count]["variant"], spots[count]["varied"] = name, CORRECTED
+                count += 1
             # A rare word may be a slip too, if another spelling makes a longer name.
             word = tokens[at]["word"]
             rare = not 0 < tokens[at]["common"] < _RARE_RANK and kb.names[word]["sense_count"] == 0
