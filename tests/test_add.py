@@ -254,6 +254,11 @@ def test_a_bad_table_changes_nothing(kb, linker, tmp_path, table, cause):
     assert not (kb / "additions.jsonl").exists()
 
 
+def test_a_value_that_cannot_be_stored_is_refused(kb):
+    with pytest.raises(InputError, match="line 1: cannot be stored"):
+        linkwright.add([{"name": "Zorblat\ud800"}], kb)
+
+
 def test_only_a_built_kb_is_added_to(kb, tmp_path):
     with pytest.raises(KBError, match="starter"):
         linkwright.add([ZORBLAT], None)

@@ -11,7 +11,7 @@ from linkwright.kernels import Array
 class Overlay:
     def __init__(self, base: KnowledgeBase) -> None:
         self._base_lengths: dict[str, int] = base.manifest["rows"]
-        self._lengths = dict(self._base_lengths)
+        self._lengths: dict[str, int] = dict(self._base_lengths)
         self._rows = {name: map_array(base.generation, name) for name in DTYPES}
         self._touched = {name: [np.zeros(0, np.int64)] for name in DTYPES}
 
@@ -33,7 +33,7 @@ class Overlay:
         self._touched[name].append(at[at < self._base_lengths[name]])
 
     def difference(self) -> dict[str, Array]:
-        parts = {}
+        parts: dict[str, Array] = {}
         for name, rows in self._rows.items():
             at = np.unique(np.concatenate(self._touched[name]))
             as_bytes = rows.view(np.uint8).reshape(len(rows), rows.itemsize)

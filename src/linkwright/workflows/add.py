@@ -83,11 +83,12 @@ def _identified(
     for (place, row), exact_row, loose_row in zip(rows, exact, loose, strict=True):
         may_be_new = bool(row.name) and not row.remove
         found = exact_row if may_be_new else loose_row
+        cells = {name: getattr(row, name) for name in _CELLS}
         try:
-            extra = orjson.loads(extra_json(row.extra))
+            change = Addition(row.subject, extra=orjson.loads(extra_json(row.extra)), **cells)
+            additions_text([change])  # Python's strings may hold what UTF-8 cannot
         except orjson.JSONEncodeError as error:
             raise InputError(f"{place}: cannot be stored ({error})") from None
-        change = Addition(row.subject, extra=extra, **{name: getattr(row, name) for name in _CELLS})
         is_own = row.subject in kept and not kept[row.subject].corrects
         if found >= 0 and not is_own:
             [entity] = base.entities([found])
