@@ -3,7 +3,6 @@ import tempfile
 from pathlib import Path
 
 import pytest
-
 from fixture_wiki import write_dump
 
 # Tests never see the user's KBs, and share one starter, which is slow to build.

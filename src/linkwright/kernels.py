@@ -16,6 +16,9 @@ from numba.extending import intrinsic, register_jitable
 Array: TypeAlias = np.ndarray[Any, np.dtype[Any]]
 Function = TypeVar("Function", bound=Callable[..., Any])
 
+# In a kernel, makes a signed 64-bit number of any integer. Mixed with an unsigned one, a signed one would turn float.
+signed: Callable[[Any], int] = cast(Any, np.int64)
+
 _ROOT = Path(__file__).parent
 _IMPORT = re.compile(rb"^from linkwright\.([\w.]+) import", re.MULTILINE)
 

@@ -68,7 +68,7 @@ class Neighbour(NamedTuple):
     """An entity that is linked from another's page, or shares paragraphs with it about `count` times."""
 
     entity: Entity
-    count: int
+    count: int  # type: ignore[assignment]
     page_link: bool
 
 

@@ -79,9 +79,9 @@ class KnowledgeBase:
         """The entity that has each id, title or former title, or -1."""
         rows = self._find_ids(ids, slots.AS_ID)
         if len(missing := np.flatnonzero(rows < 0)):
-            rows[missing] = self._find_ids([ids[at] for at in missing], slots.AS_TITLE)
+            rows[missing] = self._find_ids([ids[at] for at in missing.tolist()], slots.AS_TITLE)
         if not exactly and len(missing := np.flatnonzero(rows < 0)):  # as a wiki reads a title
-            titles = [ids[at].replace("_", " ").strip() for at in missing]
+            titles = [ids[at].replace("_", " ").strip() for at in missing.tolist()]
             rows[missing] = self._find_ids([title[:1].upper() + title[1:] for title in titles], slots.AS_TITLE)
         rows[self.arrays.entities["flags"][rows] & schema.REMOVED != 0] = -1
         return rows

@@ -7,7 +7,7 @@ import numpy as np
 from linkwright.arrays import filled
 from linkwright.kb.schema import CONTINUES, ENDS_POSSESSIVE, HONORIFIC, Arrays, capital_share
 from linkwright.kb.slots import LONGER, ROW, find, home
-from linkwright.kernels import Array, helper, prefetch, tight_kernel
+from linkwright.kernels import Array, helper, prefetch, signed, tight_kernel
 from linkwright.text.characters import BARRIER, INITIAL, JOINTS, PARAGRAPH, PERIOD, SENTENCE, SPACE
 from linkwright.text.keys import IN_LOWER, MAX_WORDS, NO_WORDS, extended, form_of, is_glued
 from linkwright.text.tokens import LOWER, MIXED, POSSESSIVE, SYMBOL, Tokens
@@ -115,7 +115,7 @@ def _match(
         end, floor = token_bounds[text + 1], floors[text]
         listed = _list_starts(tokens, token_bounds[text], end, floor, starts)
         for place in range(listed):
-            first, ahead = np.int64(starts[place]), starts[min(place + _AHEAD, listed - 1)]
+            first, ahead = signed(starts[place]), starts[min(place + _AHEAD, listed - 1)]
             if ahead + 2 < end:
                 pair = extended(extended(NO_WORDS, tokens[ahead]["key"]), tokens[ahead + 1]["key"])
                 prefetch(kb.name_slots, home(kb.name_slots, pair))

@@ -5,6 +5,7 @@ then the members of `ids`, of `extra` and of its categories. An empty title, url
 """
 
 from collections.abc import Mapping, Sequence
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -34,7 +35,7 @@ class Pieces(NamedTuple):
 
     def split(self) -> list[bytes]:
         whole, bounds = self.utf8.tobytes(), self.bounds.tolist()
-        return [whole[start:end] for start, end in zip(bounds, bounds[1:], strict=False)]
+        return [whole[start:end] for start, end in pairwise(bounds)]
 
 
 def pieces_of(texts: Sequence[str]) -> Pieces:

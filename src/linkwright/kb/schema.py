@@ -1,6 +1,5 @@
 """The arrays of a KB. docs/architecture.md explains them; a change here needs a new FORMAT once one is released."""
 
-from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -105,19 +104,20 @@ class Arrays(NamedTuple):
     records: Array
 
 
-DTYPES: dict[str, np.dtype[Any]] = {
-    name: np.dtype(dtype)
-    for name, dtype in zip(
-        Arrays._fields,
-        (np.int64, np.uint64, np.uint64, NAME, SENSE, CONTEXT, np.uint64, np.uint64, ENTITY, np.uint32, np.uint8),
-        strict=True,
-    )
-}
-
-
-def counted_pages(counts: Mapping[str, int]) -> int:
-    """The pages that a name's `seen` and `linked` are out of."""
-    return max(int(counts["articles"]), 1) if counts["sampled_words"] >= ENOUGH_WORDS else IMAGINED_PAGES
+_KINDS: list[Any] = [
+    np.int64,
+    np.uint64,
+    np.uint64,
+    NAME,
+    SENSE,
+    CONTEXT,
+    np.uint64,
+    np.uint64,
+    ENTITY,
+    np.uint32,
+    np.uint8,
+]
+DTYPES: dict[str, np.dtype[Any]] = {name: np.dtype(kind) for name, kind in zip(Arrays._fields, _KINDS, strict=True)}
 
 
 @helper
@@ -142,7 +142,7 @@ def capital_share(name: Any) -> float:
 
 @formula
 def fame_bonus(entity: Any, entities: int) -> Any:
-    """The links that a surname is worth for its owner's fame, since news says "Trump" where a wiki gives the whole name.
+    """The links that a surname is worth for its owner's fame, since news drops the first name that a wiki links.
 
     Entities are in the order of their links, so the row tells the fame.
     """

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from linkwright.kernels import Array, helper, tight_kernel
+from linkwright.kernels import Array, helper, signed, tight_kernel
 from linkwright.text.keys import extended
 from linkwright.text.tokens import EMPTY_KEY, with_letter
 
@@ -34,7 +34,7 @@ def _fingerprint(key: Any) -> Any:
 @helper
 def place_of(slots: Array, key: Any) -> int:
     """The key's slot, or the empty one where it would go."""
-    at = np.int64(home(slots, key))
+    at = signed(home(slots, key))
     for _ in range(len(slots)):
         if slots[at] == 0 or (slots[at] ^ _fingerprint(key)) >> _VALUE_BITS == 0:
             break
@@ -48,7 +48,7 @@ def find(slots: Array, added: Array, key: Any) -> int:
     slot = slots[place_of(slots, key)]
     if len(added):
         slot = added[place_of(added, key)] or slot
-    return int(np.int64(slot) & (LONGER | ROW))
+    return int(signed(slot) & (LONGER | ROW))
 
 
 @tight_kernel
@@ -56,7 +56,7 @@ def insert(slots: Array, keys: Array, values: Array) -> None:
     """A key keeps the first row that it is given, and gathers flags."""
     for at in range(len(keys)):
         place = place_of(slots, keys[at])
-        value = values[at] & LONGER if np.int64(slots[place]) & ROW else values[at]
+        value = values[at] & LONGER if signed(slots[place]) & ROW else values[at]
         slots[place] |= _fingerprint(keys[at]) | np.uint64(value)
 
 
@@ -83,5 +83,5 @@ def _id_keys(utf8: Array, bounds: Array, kind: int, keys: Array) -> None:
     for text in range(len(keys)):
         key = EMPTY_KEY
         for at in range(bounds[text], bounds[text + 1]):
-            key = with_letter(key, np.int64(utf8[at]))
+            key = with_letter(key, signed(utf8[at]))
         keys[text] = extended(np.uint64(kind), key)

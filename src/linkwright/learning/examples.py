@@ -29,9 +29,7 @@ class Examples(NamedTuple):
 
     def take(self, spots: Array) -> "Examples":
         candidates = ranges(bounds_of(self.counts)[spots], self.counts[spots])
-        return Examples(
-            *(column[spots] for column in self[:4]), self.candidate_rows[candidates], self.right[candidates]
-        )
+        return self._make([*(column[spots] for column in self[:4]), *(column[candidates] for column in self[4:])])
 
     def owners(self) -> Array:
         return np.repeat(np.arange(len(self.counts), dtype=np.int32), self.counts)

@@ -1,4 +1,4 @@
-"""What each name on a wiki's page means. Editors link only a first mention and skip the obvious, so more is inferred."""
+"""What each name on a wiki's page means. Editors link only first mentions and skip the obvious, so we infer more."""
 
 from typing import NamedTuple
 
@@ -150,8 +150,6 @@ def _unlinked_chances(features: Array, has_candidates: Array) -> Array:
         np.maximum(features["surname"] * features["capital_before"], 1 - has_candidates),
     )
     inside = _MODIFIER_CHANCE * obvious * np.clip(1 - 2 * piece, 0, 1)
-    return np.where(
-        features["whole_run"] > 0,
-        np.maximum(obvious, namelike),
-        np.where(features["capital_before"] + features["capital_after"] > 0.6, inside, obvious),
-    )
+    in_a_run = features["capital_before"] + features["capital_after"] > 0.6
+    chances: Array = np.select([features["whole_run"] > 0, in_a_run], [np.maximum(obvious, namelike), inside], obvious)
+    return chances

@@ -1,4 +1,4 @@
-"""Names as people write them outside an encyclopedia: misspelt, in the plural, with an initial or "Inc.", or as a state's code."""
+"""Names as people write them outside an encyclopedia: misspelt, cut short, with "Inc.", or as a state's code."""
 
 import numpy as np
 

@@ -85,11 +85,6 @@ class Reading(NamedTuple):
     score: float
 
 
-def _no_rows(dtype: Any) -> Any:
-    nothing = np.zeros(0, dtype)
-    return field(default_factory=lambda: nothing)
-
-
 @dataclass(slots=True)
 class Batch:
     kb: KnowledgeBase
@@ -100,10 +95,10 @@ class Batch:
     settings: Settings
     spans: Array | None = None  # the ones that the caller wants an answer for
     queries: bool = False
-    spots: Array = _no_rows(SPOT)
-    asked: Array = _no_rows(np.int64)  # the spot of each span
-    candidates: Array = _no_rows(CANDIDATE)
-    links: Array = _no_rows(LINK)
+    spots: Array = field(default_factory=np.zeros(0, SPOT).view)
+    asked: Array = field(default_factory=np.zeros(0, np.int64).view)  # the spot of each span
+    candidates: Array = field(default_factory=np.zeros(0, CANDIDATE).view)
+    links: Array = field(default_factory=np.zeros(0, LINK).view)
     readings: list[Reading] = field(default_factory=list)
     # For `explain`: a stage adds columns, each with a value for every candidate, when these are not None.
     evidence: dict[str, Array] | None = None

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from linkwright.kb.schema import COUNT_MASK, COUNTS, ITEM_SHIFT, STOP_WORD, Arrays
-from linkwright.kernels import Array, helper, prefetch, rough_log, tight_kernel, unchecked_helper
+from linkwright.kernels import Array, helper, prefetch, rough_log, signed, tight_kernel, unchecked_helper
 from linkwright.stages.batch import COVERED, GIVEN, WHOLE_RUN, Batch
 from linkwright.stages.graph import Graph, prefetch_lists
 from linkwright.stages.spotting import capital_link_rate, link_rate
@@ -125,8 +125,8 @@ def _word_slot(word: int) -> Any:
 def _worth_present(items: Array, rarities: Array) -> int:
     total = 0
     for item in items:
-        rarity = max(np.int64(np.int8(rarities[_word_slot(np.int64(item) >> ITEM_SHIFT)])), 0)
-        total += rarity * (2 + min(np.int64(item) & COUNT_MASK, 6))
+        rarity = max(signed(np.int8(rarities[_word_slot(signed(item) >> ITEM_SHIFT)])), 0)
+        total += rarity * (2 + min(signed(item) & COUNT_MASK, 6))
     return total
 
 
@@ -148,7 +148,7 @@ def _read_words(kb: Arrays, tokens: Array, graph: Graph, rarities: Array, fits: 
             for at in range(fit["first"], fit["last"]):
                 rarities[_word_slot(tokens[at]["word"])] |= 128
             for at in range(start, start + titled + bracketed):
-                rarity = np.int64(rarities[_word_slot(np.int64(kb.lists[at]))])
+                rarity = signed(rarities[_word_slot(signed(kb.lists[at]))])
                 fit["title_rarity"] += rarity * (rarity < 128) / 32
                 fit["title_missing"] += rarity == 0
                 fit["bracket_share"] += (rarity > 0 and at >= start + titled) / max(bracketed, 1)

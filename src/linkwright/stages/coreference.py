@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from linkwright.kb.schema import COMPANY_SUFFIX, PERSON, STOP_WORD, Arrays
-from linkwright.kernels import Array, helper, tight_kernel
+from linkwright.kernels import Array, helper, signed, tight_kernel
 from linkwright.stages.abbreviations import defined_abbreviation, is_beside_bracket
 from linkwright.stages.batch import ACRONYM, BEGINNING, COVERED, ENDING, GIVEN, WHOLE_RUN, Batch
 from linkwright.stages.spotting import link_rate
@@ -31,7 +31,7 @@ def find_antecedents(batch: Batch) -> Batch:
 
 @helper
 def _entry(table: Array, mask: int, key: Any) -> Any:
-    at = np.int64(key >> np.uint64(20)) & mask
+    at = signed(key >> np.uint64(20)) & mask
     while table[at]["rank"] != 0 and table[at]["key"] != key:
         at = at + 1 & mask
     return table[at]
@@ -69,7 +69,7 @@ def is_personal(kb: Arrays, tokens: Array, spot: Any) -> bool:
 def _offer_forms(
     kb: Arrays, chars: Array, tokens: Array, spot: Any, at: int, table: Array, mask: int, latest: bool
 ) -> None:
-    first, last = np.int64(spot["first"]), np.int64(spot["last"])
+    first, last = signed(spot["first"]), signed(spot["last"])
     known, personal = spot["name"] != 0 or spot["variant"] != 0, is_personal(kb, tokens, spot)
     whole = last
     while last > first + 1 and tokens[last - 1]["flags"] & COMPANY_SUFFIX:
@@ -99,7 +99,7 @@ def _offer_forms(
 def _offer_definition(
     kb: Arrays, chars: Array, tokens: Array, spot: Any, at: int, table: Array, mask: int, latest: bool
 ) -> None:
-    first, last = np.int64(spot["first"]), np.int64(spot["last"])
+    first, last = signed(spot["first"]), signed(spot["last"])
     if last - first > 1 and is_beside_bracket(tokens, first, last):
         first += tokens[first]["flags"] & STOP_WORD != 0 and last - first > 2
         begin, end = defined_abbreviation(kb.characters, chars, tokens, first, last)
@@ -113,7 +113,7 @@ def _resolve(kb: Arrays, chars: Array, tokens: Array, spots: Array, bounds: Arra
         begin, end, mask = bounds[document], bounds[document + 1], 15
         full_names = 0
         for at in range(begin, end):
-            first, last = np.int64(spots[at]["first"]), np.int64(spots[at]["last"])
+            first, last = signed(spots[at]["first"]), signed(spots[at]["last"])
             if last - first > 1:
                 full_names += not spots[at]["flags"] & COVERED or is_beside_bracket(tokens, first, last)
         if full_names == 0:
@@ -126,7 +126,7 @@ def _resolve(kb: Arrays, chars: Array, tokens: Array, spots: Array, bounds: Arra
         for sweep in range(2):
             for at in range(begin, end):
                 spot = spots[at]
-                first, last = np.int64(spot["first"]), np.int64(spot["last"])
+                first, last = signed(spot["first"]), signed(spot["last"])
                 if sweep and 0 < last - first <= _LONGEST_BEGINNING and not spot["flags"] & COVERED:
                     entry = _entry(table, mask, key_of(tokens, first, last))
                     if entry["rank"]:

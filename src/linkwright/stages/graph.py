@@ -15,7 +15,7 @@ from linkwright.kb.schema import (
     Arrays,
     neighbours_start,
 )
-from linkwright.kernels import Array, helper, prefetch, tight_kernel, unchecked_helper
+from linkwright.kernels import Array, helper, prefetch, signed, tight_kernel, unchecked_helper
 from linkwright.stages.batch import Batch
 
 PASSAGE_TOKENS = 800
@@ -67,14 +67,14 @@ def _sift(items: Array, table: Array, hits: Array) -> int:
     count = np.uint64(0)
     for item in items:
         hits[count] = item
-        count += np.uint64(table[_home(table, np.int64(item) >> ITEM_SHIFT)] != 0)
-    return int(np.int64(count))
+        count += np.uint64(table[_home(table, signed(item) >> ITEM_SHIFT)] != 0)
+    return signed(count)
 
 
 @helper
 def _slot(table: Array, entities: Array, base: int, entity: int) -> int:
     """`table` holds a node's number in its passage, plus one."""
-    at = np.int64(_home(table, entity))
+    at = signed(_home(table, entity))
     while table[at] != 0 and entities[base + table[at] - 1] != entity:
         at = at + 1 & len(table) - 1
     return at
@@ -143,7 +143,7 @@ def _connect(kb: Arrays, passages: Array, entities: Array, table: Array, hits: A
             entity = kb.entities[entities[node]]
             items = kb.lists[neighbours_start(entity) :][: min(entity["neighbours"], MAX_NEIGHBOURS)]
             for at in range(_sift(items, table, hits)):
-                item = np.int64(hits[at])
+                item = signed(hits[at])
                 other = table[_slot(table, entities, base, item >> ITEM_SHIFT)] - 1
                 if other >= 0 and item & (OWN_PAGE | COUNT_MASK) and other != node - base:
                     pair = min(other, node - base) * size + max(other, node - base)

@@ -59,7 +59,8 @@ class Select:
         eligible = np.flatnonzero(ranks < 0)
         order = eligible[np.argsort(ranks[eligible], kind="stable")]
         if batch.queries:
-            self._interpret(batch, links, order, allowed)
+            if len(order):
+                self._interpret(batch, links, order, allowed)
             return batch
         _settle_overlaps(spots, order, np.zeros(len(batch.tokens.rows), np.bool_), ranks)
         batch.links = links[ranks < 0]

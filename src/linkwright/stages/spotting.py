@@ -123,8 +123,7 @@ def _is_capitalised(token: Any) -> bool:
     return not (
         token["gap"] & SENTENCE
         or token["headline"] > _HEADLINE
-        or token["flags"] & STOP_WORD
-        and token["end"] - token["start"] > 1
+        or (token["flags"] & STOP_WORD and token["end"] - token["start"] > 1)
     )
 
 
@@ -162,7 +161,7 @@ def _is_worth_trying(name: Any, token: Any, form: int, words: int) -> bool:
 
 @helper
 def _takes_too_much(kb: Arrays, tokens: Array, first: int, last: int, form: int, name: Any) -> bool:
-    """Editors link "the Netherlands", "President Reagan" and "Paris, Texas" whole, where a reader sees shorter names."""
+    """Editors link "the Netherlands", "President Reagan" and "Paris, Texas" whole, where we want shorter names."""
     if last - first == 1:
         return False
     token = tokens[first]

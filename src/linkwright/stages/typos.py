@@ -7,7 +7,7 @@ import numpy as np
 from linkwright.kb.matcher import find_name
 from linkwright.kb.schema import Arrays
 from linkwright.kb.slots import ROW
-from linkwright.kernels import Array, helper, tight_kernel
+from linkwright.kernels import Array, helper, signed, tight_kernel
 from linkwright.stages.batch import CORRECTED, GIVEN, SPOT, Batch
 from linkwright.stages.spotting import is_joined, place_spot
 from linkwright.text.characters import SPACE, entry_of
@@ -104,7 +104,7 @@ def _closed_up(kb: Arrays, chars: Array, tokens: Array, at: int, letters: Array)
 def _correct_given(kb: Arrays, chars: Array, tokens: Array, spots: Array, letters: Array) -> None:
     for spot in spots:
         if spot["flags"] & GIVEN and spot["name"] == 0 and spot["variant"] == 0:
-            first, last, best = np.int64(spot["first"]), np.int64(spot["last"]), 0
+            first, last, best = signed(spot["first"]), signed(spot["last"]), 0
             for at in range(first, last):
                 length = _spell(kb, chars, tokens[at], letters)
                 if length and (tokens[at]["word"] == 0 or last - first > 1):

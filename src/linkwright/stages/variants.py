@@ -2,13 +2,11 @@
 
 from typing import Any, NamedTuple
 
-import numpy as np
-
 from linkwright.kb.knowledge_base import KnowledgeBase
 from linkwright.kb.matcher import find_name
 from linkwright.kb.schema import BY_LABEL, COMPANY_SUFFIX, CONTINUES, HONORIFIC, PERSON, REGION, STOP_WORD, Arrays
 from linkwright.kb.slots import ROW
-from linkwright.kernels import Array, helper, tight_kernel
+from linkwright.kernels import Array, helper, signed, tight_kernel
 from linkwright.stages.batch import (
     COVERED,
     GIVEN,
@@ -113,7 +111,7 @@ def _with_word_before(kb: Arrays, tokens: Array, first: int, last: int) -> int:
 def _vary(kb: Arrays, regions: Regions, chars: Array, tokens: Array, spots: Array) -> None:
     for at in range(len(spots)):
         spot = spots[at]
-        first, last = np.int64(spot["first"]), np.int64(spot["last"])
+        first, last = signed(spot["first"]), signed(spot["last"])
         if last == first or spot["variant"]:
             continue
         word, bare = tokens[last - 1], last

@@ -3,7 +3,7 @@
 The tickets and the entities that they name are model-written (see catalogue_data/). A seeded generator buries those
 entities among near-duplicates. Tune on the "dev" half only; the "test" half shares its entities but not its sentences.
 
-    python benchmarks/catalogue.py [--errors dev] [--keep FOLDER]
+    python benchmarks/product_catalogue.py [--errors dev] [--keep FOLDER]
 """
 
 import argparse
