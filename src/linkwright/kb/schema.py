@@ -1,5 +1,6 @@
 """The arrays of a KB. docs/architecture.md explains them; a change here needs a new FORMAT once one is released."""
 
+from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -118,6 +119,11 @@ _KINDS: list[Any] = [
     np.uint8,
 ]
 DTYPES: dict[str, np.dtype[Any]] = {name: np.dtype(kind) for name, kind in zip(Arrays._fields, _KINDS, strict=True)}
+
+
+def counted_pages(counts: Mapping[str, int]) -> int:
+    """The pages that a name's `seen` and `linked` are out of."""
+    return max(int(counts["articles"]), 1) if counts["sampled_words"] >= ENOUGH_WORDS else IMAGINED_PAGES
 
 
 @helper

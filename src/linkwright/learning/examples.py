@@ -29,7 +29,8 @@ class Examples(NamedTuple):
 
     def take(self, spots: Array) -> "Examples":
         candidates = ranges(bounds_of(self.counts)[spots], self.counts[spots])
-        return self._make([*(column[spots] for column in self[:4]), *(column[candidates] for column in self[4:])])
+        columns = [column[spots] for column in self[:4]] + [column[candidates] for column in self[4:]]
+        return Examples(*columns)
 
     def owners(self) -> Array:
         return np.repeat(np.arange(len(self.counts), dtype=np.int32), self.counts)
