@@ -51,6 +51,7 @@ def best_items(
         owned = some.owners >= 0
         np.add.at(sizes, some.owners[owned], (some.ends - some.starts)[owned])
     bounds = bounds_of(sizes)
+    del sizes
     for first, last in _cuts(bounds, -(-int(bounds[-1]) * 4 // memory)):
         yield from _best_in_range(bags(), first, bounds[first : last + 1] - bounds[first], choice, jobs)
 

@@ -21,31 +21,37 @@ from linkwright.text.tokens import tokenize_text
 
 STEP = "Storing entities"
 ROWS, ROLES = "entities", "roles"  # in the scratch folder: the rows so far, and what the titles tell of words
+_BATCH_ROWS = 32_768  # a row holds a description and categories, and each job has a batch
 _PLAIN_TEXTS = 5  # the fields that are not JSON yet
 _URL_ESCAPES = {character: f"%{ord(character):02X}" for character in '%?"#\\^`'}
 
 
 def store_entities(work: Workspace) -> None:
     save_array(work.kb, "characters", character_table())
+    _store_rows(work)
+    _index_ids(work)
+
+
+def _store_rows(work: Workspace) -> None:
     rows = np.zeros(work.counts["entities"], schema.ENTITY)
     typed, weights = np.zeros(len(rows), bool), np.full(len(rows), np.nan, np.float32)
-    words, done = [], 0
+    words, done = TitleWords(*np.zeros((len(TitleWords._fields), len(rows)), np.uint64)), 0
     with array_writer(work.kb, "records") as file:
-        prepared = in_order(lambda batch: _prepare(batch, work), batches_of(work.scratch("entity.parquet")), work.jobs)
+        prepared = in_order(
+            lambda batch: _prepare(batch, work), batches_of(work.scratch("entity.parquet"), rows=_BATCH_ROWS), work.jobs
+        )
         for batch, types, records, its_words in prepared:
             here = slice(done, done := done + len(batch))
             rows["record"][here], rows["flags"][here] = file.tell() + records.bounds[:-1], batch["flags"]
             rows["type"][here] = pc.fill_null(pc.index_in(types, pa.array(TYPES)), schema.OTHER)
             typed[here], weights[here] = pc.is_valid(types), batch["weight"].to_numpy(zero_copy_only=False)
-            words.append(its_words)
+            for column, its_column in zip(words, its_words, strict=True):
+                column[here] = its_column
             file.write(records.utf8.data)
             work.progress(STEP, done, len(rows))
-    all_words = TitleWords(*(np.concatenate(column) for column in zip(*words, strict=True)))
-    words.clear()
-    roles = guess_types(all_words, rows["type"], typed)
+    roles = guess_types(words, rows["type"], typed)
     write_arrays(work.scratch(ROWS), (rows, weights, typed))
     write_arrays(work.scratch(ROLES), roles)
-    _index_ids(work)
 
 
 def _prepare(batch: pa.RecordBatch, work: Workspace) -> tuple[pa.RecordBatch, pa.Array, Pieces, TitleWords]:

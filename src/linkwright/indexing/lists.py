@@ -21,21 +21,20 @@ from linkwright.parallel import in_order
 from linkwright.text.tokens import tokenize_text
 
 STEP = "Building the graph"
-_MEMORY_SHARE = 0.3
+_MEMORY_SHARE = 0.25
 _TEXT_ROWS = 4096  # a row may be a whole article
 
 
 def build_lists(work: Workspace) -> None:
     entities, prose_links, typed = read_arrays(work.scratch(COUNTED))
-    kb = arrays_so_far(work.kb)._replace(entities=entities)
-    _store_text_words(work, kb)
+    _store_text_words(work, arrays_so_far(work.kb))  # each use maps the arrays anew, so that none stays in memory
     # Of neighbours met equally often, the better known is the likelier to be in a document.
     fame = (0.5 + np.log1p(entities["links"]) / 30).astype(np.float32)
     choices = {
         "neighbours": (lambda: _graph_bags(work), Choice(fame, schema.MAX_NEIGHBOURS, 2, True)),
         "telling_words": (
             lambda: _stored(work, "words", Bags),
-            Choice(_word_weights(kb, work), schema.MAX_TELLING_WORDS, 1, False),
+            Choice(_word_weights(arrays_so_far(work.kb), work), schema.MAX_TELLING_WORDS, 1, False),
         ),
     }
     for number, (column, (bags, choice)) in enumerate(choices.items()):
@@ -47,7 +46,7 @@ def build_lists(work: Workspace) -> None:
                 done += len(lists.lengths)
                 work.progress(STEP, number * len(entities) + done, 3 * len(entities))
         work.counts[column] = int(entities[column].sum())
-    _interleave(work, kb, prose_links, typed)
+    _interleave(work, arrays_so_far(work.kb)._replace(entities=entities), prose_links, typed)
     save_array(work.kb, "entities", entities)
 
 

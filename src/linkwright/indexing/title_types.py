@@ -12,6 +12,7 @@ from linkwright.text.keys import phrases
 from linkwright.text.tokens import MIXED, NUMBER, Tokens
 
 _SURE = 0.8
+_GUESSED_AT_ONCE = 100_000
 _SMOOTHING = 1.5  # so that one titled example decides nothing
 
 
@@ -65,19 +66,27 @@ def title_words(tokens: Tokens) -> TitleWords:
 def guess_types(words: TitleWords, types: Array, typed: Array) -> Roles:
     """Fill in `types` where naive Bayes over a title's words and shape is sure."""
     prior = (np.bincount(types[typed], minlength=len(TYPES)) + 1) / (typed.sum() + len(TYPES))
-    odds = np.tile(prior.astype(np.float32), (int((~typed).sum()), 1))
-    roles = []
-    several_words = words.shape % 5 > 1
-    for keys in (words.first * several_words, words.last * several_words, words.qualifier, words.shape):
-        known, places = np.unique(keys[typed], return_inverse=True)
-        counts = np.bincount(places * len(TYPES) + types[typed], minlength=len(known) * len(TYPES)).reshape(
-            -1, len(TYPES)
-        )
+    roles, evidence = [], []
+    for keys in _clues(words, typed):
+        known, places = np.unique(keys, return_inverse=True)
+        cells = np.bincount(places * len(TYPES) + types[typed], minlength=len(known) * len(TYPES))
+        counts = cells.reshape(-1, len(TYPES))
         totals = counts.sum(axis=1, keepdims=True) + _SMOOTHING
         roles += [known, (255 * counts[:, PERSON] / totals[:, 0]).astype(np.uint8)]
-        if len(known):
-            at = np.minimum(np.searchsorted(known, keys[~typed]), len(known) - 1)
-            met = (known[at] == keys[~typed]) & (known[at] != 0)
-            odds[met] *= ((counts + _SMOOTHING * prior) / totals / prior).astype(np.float32)[at[met]]
-    types[~typed] = np.where(odds.max(axis=1) > _SURE * odds.sum(axis=1), odds.argmax(axis=1), OTHER)
+        evidence.append((known, ((counts + _SMOOTHING * prior) / totals / prior).astype(np.float32)))
+    untyped = np.flatnonzero(~typed)
+    for rows in np.array_split(untyped, len(untyped) // _GUESSED_AT_ONCE + 1):
+        odds = np.tile(prior.astype(np.float32), (len(rows), 1))
+        for keys, (known, ratios) in zip(_clues(words, rows), evidence, strict=True):
+            if len(known):
+                at = np.minimum(np.searchsorted(known, keys), len(known) - 1)
+                met = (known[at] == keys) & (keys != 0)
+                odds[met] *= ratios[at[met]]
+        types[rows] = np.where(odds.max(axis=1) > _SURE * odds.sum(axis=1), odds.argmax(axis=1), OTHER)
     return Roles(*roles[:4])
+
+
+def _clues(words: TitleWords, rows: Array) -> tuple[Array, ...]:
+    first, last, qualifier, shape = (column[rows] for column in words)
+    several_words = shape % 5 > 1
+    return first * several_words, last * several_words, qualifier, shape
