@@ -65,9 +65,11 @@ def build(
     folder = Path(out).expanduser()
     if jobs is not None and jobs < 1:
         raise InputError(f"jobs must be at least 1, not {jobs}")
-    options = ReadOptions(allow_truncated, encoding, columns or {}, language, jobs=jobs or cores())
+    jobs = jobs or cores()
+    # Decompressing is under half of reading, and costs more on several threads than on one.
+    options = ReadOptions(allow_truncated, encoding, columns or {}, language, jobs=(jobs + 1) // 2)
     readers = open_sources(sources, options)
-    work = Workspace(folder / store.WORK, partial, options.jobs, _bytes(memory or DEFAULT_MEMORY), progress or _quiet)
+    work = Workspace(folder / store.WORK, partial, jobs, _bytes(memory or DEFAULT_MEMORY), progress or _quiet)
     wikis_first = sorted(readers, key=lambda reader: reader.kind != "mediawiki")
     found = site or next((reader.site for reader in wikis_first if reader.site), Site())
     work.site = found._replace(language=language or found.language or "en")._asdict()

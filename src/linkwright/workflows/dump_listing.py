@@ -17,12 +17,13 @@ _WIKI_NAME = re.compile(r"[a-z][a-z0-9_]*(wiki(books|news|quote|source|versity|v
 _FILE_NAME = r"\w[\w.-]*\.(?:bz2|gz)"
 _ARTICLE_JOBS = ("articlesdump", "articlesmultistreamdump")
 
-# For the estimate alone.
+# For the estimate alone; docs/building.md says where they come from.
 _XML_PER_BZ2_BYTE = 4.5
 _DOWNLOAD_BYTES_PER_SECOND = 4.5e6  # Wikimedia's cap for a connection
 _CPU_SECONDS_PER_XML_BYTE = 0.07e-6
-_PAGES_PER_XML_BYTE = 0.25
-_ARRAYS_PER_XML_BYTE = 0.55
+_PAGES_PER_XML_BYTE = 0.4
+_ARRAYS_PER_XML_BYTE = 0.2
+_SCRATCH_PER_XML_BYTE = 0.2  # beside a second copy of the arrays
 _MOST_ARRAY_BYTES = 10e9  # the caps on candidates and neighbours hold a large wiki to about this
 
 
@@ -46,12 +47,13 @@ class Dump(NamedTuple):
     @property
     def summary(self) -> str:
         xml = _XML_PER_BZ2_BYTE * sum(file.size for file in self.files if ".xml" in file.name)
-        kb = min(xml * _ARRAYS_PER_XML_BYTE, _MOST_ARRAY_BYTES) + xml * _PAGES_PER_XML_BYTE
+        arrays = min(xml * _ARRAYS_PER_XML_BYTE, _MOST_ARRAY_BYTES)
+        kb, scratch = arrays + xml * _PAGES_PER_XML_BYTE, arrays + xml * _SCRATCH_PER_XML_BYTE
         return (
             f"{self.wiki} of {_dashed(self.date)}: {size_in_words(self.size)} to download. Estimates: "
             f"{_time_in_words(self.size / _DOWNLOAD_BYTES_PER_SECOND)} to download at Wikimedia's rate, "
             f"{_time_in_words(xml * _CPU_SECONDS_PER_XML_BYTE)} of one core to build, "
-            f"{size_in_words(kb)} more disk for the KB."
+            f"{size_in_words(kb)} more disk for the KB, and {size_in_words(scratch)} more while it is built."
         )
 
 
