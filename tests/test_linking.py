@@ -7,7 +7,7 @@ from itertools import count, islice, pairwise
 
 import pyarrow as pa
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from linkwright import InputError, Linker, pipelines
@@ -92,6 +92,15 @@ def test_a_result_does_not_depend_on_its_batch_or_thread(each):
     assert list(each.link_many(TEXTS * 900, jobs=2)) == alone * 900
     with ThreadPoolExecutor(4) as pool:
         assert list(pool.map(each.link, TEXTS * 20)) == alone * 20
+
+
+@settings(max_examples=300, deadline=None, derandomize=True)
+@given(st.lists(st.lists(st.sampled_from(PIECES), max_size=5).map("".join), min_size=2, max_size=6))
+@example(["Apple Inc", ". We saw", "Paris (Texas", ") and", "New York Times", "(NYT) NYT"])
+def test_no_document_sees_its_neighbours(each, texts):
+    options = {"nil": True, "min_score": 0.01}
+    assert each.link_batch(texts, **options).mentions() == [each.link(text, **options) for text in texts]
+    assert each.interpret_batch(texts).interpretations() == [each.interpret(text) for text in texts]
 
 
 def test_link_many_is_lazy(linker):

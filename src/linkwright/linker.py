@@ -15,7 +15,7 @@ from linkwright.kb.knowledge_base import KnowledgeBase
 from linkwright.kb.location import locate
 from linkwright.parallel import in_order
 from linkwright.results import Entity, Explanation, Interpretation, Mention, Mentions, Neighbour, Sense
-from linkwright.settings import Options, changed
+from linkwright.settings import Only, Options, changed
 from linkwright.stages.batch import Batch, Settings, Stage
 from linkwright.stages.preparing import Spans, prepare
 from linkwright.starter import open_starter
@@ -44,13 +44,28 @@ class Linker:
         self,
         kb: str | os.PathLike[str] | None = None,
         pipeline: str | Sequence[Stage] = "default",
-        **options: Any,
+        *,
+        min_score: float | None = None,
+        types: str | Iterable[str] | None = None,
+        concepts: bool = False,
+        top_k: int = 0,
+        nil: bool = False,
+        only: Only | None = None,
+        ner: str | os.PathLike[str] | None = None,
     ) -> None:
         folder = locate(kb)
         self.kb = open_starter() if folder is None else KnowledgeBase.open(folder)
         self.path: Path | None = folder and folder.resolve()
-        kept: Any = {name: list(value) if isinstance(value, Iterator) else value for name, value in options.items()}
-        self.options: Options = {**kept, "pipeline": pipeline}  # type: ignore[typeddict-item]
+        self.options = Options(
+            pipeline=pipeline,
+            min_score=min_score,
+            types=types if isinstance(types, str | None) else list(types),
+            concepts=concepts,
+            top_k=top_k,
+            nil=nil,
+            only=only if isinstance(only, str | os.PathLike | None) else list(only),
+            ner=ner,
+        )
         self._settings = changed(Settings(), self.kb, self.options)
         self._stages = _stages(self.options)
 

@@ -4,6 +4,7 @@ import logging
 import math
 import os
 from collections.abc import Iterable, Sequence
+from numbers import Integral, Real
 from typing import Any, TypedDict
 
 import numpy as np
@@ -35,11 +36,11 @@ def changed(settings: Settings, kb: KnowledgeBase, options: Options) -> Settings
     changes: dict[str, Any] = {name: bool(options.get(name)) for name in ("concepts", "nil") if name in options}
     if "min_score" in options:
         score = changes["min_score"] = options["min_score"]
-        if score is not None and not (isinstance(score, int | float) and math.isfinite(score) and score >= 0):
+        if score is not None and not (isinstance(score, Real) and math.isfinite(score) and score >= 0):
             raise InputError(f"min_score must be a number of at least 0, not {score!r}")
     if "top_k" in options:
         top_k = changes["top_k"] = options["top_k"] or 0
-        if not isinstance(top_k, int) or top_k < 0:
+        if not isinstance(top_k, Integral) or top_k < 0:
             raise InputError(f"top_k must be a whole number of at least 0, not {top_k!r}")
     if "types" in options:
         changes["types"] = _types(kb, options["types"])

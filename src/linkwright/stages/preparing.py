@@ -11,7 +11,7 @@ from linkwright.kb.matcher import look_up_words
 from linkwright.kb.schema import STOP_WORD
 from linkwright.kernels import Array, tight_kernel
 from linkwright.stages.batch import SPAN, Batch, Settings
-from linkwright.text.characters import SENTENCE
+from linkwright.text.characters import PARAGRAPH, SENTENCE, SIGIL
 from linkwright.text.markup import without_markup
 from linkwright.text.tokens import CASELESS, LOWER, MIXED, UNSPACED, Text, text_of, tokenize_text
 
@@ -65,6 +65,8 @@ def _judge_case(tokens: Array, bounds: Array, carelessness: Array) -> None:
     """Find where a capital says nothing, as in a headline, and where the lack of one says nothing."""
     for document in range(len(carelessness)):
         sentence, end = bounds[document], bounds[document + 1]
+        if sentence < end:  # the document before it looks at this gap, and must learn nothing from it
+            tokens[sentence]["gap"] &= PARAGRAPH | SENTENCE | SIGIL
         names = careless = capitals = caseless = 0
         while sentence < end:
             at, ordinary, raised = sentence, 0, 0

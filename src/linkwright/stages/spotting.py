@@ -25,7 +25,7 @@ from linkwright.stages.batch import COVERED, SPOT, WHOLE_RUN, Batch
 from linkwright.stages.preparing import ORDINARY
 from linkwright.text.characters import CLOSE, COMMA, HYPHEN, INITIAL, OPEN, PARAGRAPH, PERIOD, SENTENCE, SIGIL, SPACE
 from linkwright.text.keys import IN_LOWER, IN_UPPER, MAX_WORDS, form_of, is_glued
-from linkwright.text.tokens import LOWER, MIXED, NUMBER, UPPER
+from linkwright.text.tokens import LOWER, MIXED, NUMBER, UPPER, Text
 
 CARELESS = 0.25  # of a document's names lack their capital; then any name is looked for in lower case
 _LEAST_LINK_RATE = 0.01  # of a name in lower case; this drops nearly every ordinary word before it costs anything
@@ -45,7 +45,7 @@ def spot_names(batch: Batch) -> Batch:
     batch.spots = filled(
         SPOT,
         len(matches) + len(tokens.rows) // 4 + 2 * MAX_WORDS,
-        lambda spots: _spot(kb, batch.text.chars, tokens.rows, tokens.bounds, matches, bounds, spots),
+        lambda spots: _spot(kb, batch.text, tokens.rows, tokens.bounds, matches, bounds, spots),
     )
     return batch
 
@@ -64,18 +64,19 @@ def capital_link_rate(name: Any) -> float:
 
 @helper
 def place_spot(
-    kb: Arrays, chars: Array, tokens: Array, document: int, first: int, last: int, name: int, spot: Any
+    kb: Arrays, text: Text, tokens: Array, document: int, first: int, last: int, name: int, spot: Any
 ) -> bool:
     """Fill in a spot. It is no use, and this is false, if it would hold half a bracket."""
+    chars, limit = text.chars, text.bounds[document + 1]
     end, depth = tokens[last - 1]["end"], 0
     for at in range(first + 1, last):
         gap = tokens[at]["gap"]
         depth += (gap & OPEN != 0) - (gap & CLOSE != 0)
         if depth < 0:
             return False
-    if end < len(chars) and depth == 1 and chars[end] == ord(")"):
+    if end < limit and depth == 1 and chars[end] == ord(")"):
         end, depth = end + 1, 0
-    elif end < len(chars) and _keeps_tail(kb, chars[end], tokens, last, name):
+    elif end < limit and _keeps_tail(kb, chars[end], tokens, last, name):
         end += 1
     spot["document"], spot["first"], spot["last"], spot["name"] = document, first, last, name
     spot["start"], spot["end"], spot["form"] = tokens[first]["start"], end, form_of(tokens, first, last)
@@ -222,7 +223,7 @@ def region_start(kb: Arrays, tokens: Array, first: int, last: int, entity: int) 
 
 @tight_kernel
 def _spot(
-    kb: Arrays, chars: Array, tokens: Array, token_bounds: Array, matches: Array, bounds: Array, spots: Array
+    kb: Arrays, text: Text, tokens: Array, token_bounds: Array, matches: Array, bounds: Array, spots: Array
 ) -> int:
     count = 0
     for document in range(len(bounds) - 1):
@@ -241,7 +242,7 @@ def _spot(
             if count + 2 * MAX_WORDS > len(spots):
                 return -1
             run_end = _run_end(tokens, first, end) if starts_run else run_end
-            if token["gap"] & SIGIL and chars[token["start"] - 1] == _AT:  # a handle
+            if token["gap"] & SIGIL and text.chars[token["start"] - 1] == _AT:  # a handle
                 at = stop
                 continue
             before, longest, covering = count, 0, 0
@@ -253,7 +254,7 @@ def _spot(
                     _is_worth_trying(name, token, form, last - first)
                     and not is_meaningless(tokens, first, last, form)
                     and not _takes_too_much(kb, tokens, first, last, form, name)
-                    and place_spot(kb, chars, tokens, document, first, last, found["name"], spots[count])
+                    and place_spot(kb, text, tokens, document, first, last, found["name"], spots[count])
                 ):
                     count, longest = count + 1, last
                     covering = last if _covers(name, token, tokens[last - 1], form) else covering
@@ -270,7 +271,7 @@ def _spot(
                 known = False
                 for other in range(before, count):
                     known |= spots[other]["last"] == last
-                if last and not known and place_spot(kb, chars, tokens, document, first, last, 0, spots[count]):
+                if last and not known and place_spot(kb, text, tokens, document, first, last, 0, spots[count]):
                     count += last == code or not is_meaningless(tokens, first, last, spots[count]["form"])
             for other in range(before, count):
                 spot = spots[other]

@@ -12,7 +12,7 @@ from linkwright.stages.batch import CORRECTED, GIVEN, SPOT, Batch
 from linkwright.stages.spotting import is_joined, place_spot
 from linkwright.text.characters import SPACE, entry_of
 from linkwright.text.keys import NO_WORDS, extended, key_of
-from linkwright.text.tokens import EMPTY_KEY, LOWER, with_letter
+from linkwright.text.tokens import EMPTY_KEY, LOWER, Text, with_letter
 
 _SHORTEST_WORD, _LONGEST_WORD = 3, 24
 _SHORTEST_NAME = 6  # characters; a shorter one is one slip away from too many others
@@ -29,7 +29,7 @@ def forgive_typos(batch: Batch) -> Batch:
         _correct_given(kb, chars, tokens.rows, batch.spots, np.empty(_LONGEST_WORD, np.int64))
     elif batch.queries and len(tokens.rows):
         found = np.empty(2 * len(tokens.rows), SPOT)
-        count = _correct_queries(kb, chars, tokens.rows, tokens.bounds, np.empty(_LONGEST_WORD, np.int64), found)
+        count = _correct_queries(kb, batch.text, tokens.rows, tokens.bounds, np.empty(_LONGEST_WORD, np.int64), found)
         if count:
             spots = np.concatenate((batch.spots, found[:count]), dtype=SPOT)
             places = spots["first"].astype(np.int64) << 32 | spots["last"]
@@ -114,18 +114,18 @@ def _correct_given(kb: Arrays, chars: Array, tokens: Array, spots: Array, letter
 
 
 @tight_kernel
-def _correct_queries(kb: Arrays, chars: Array, tokens: Array, bounds: Array, letters: Array, spots: Array) -> int:
+def _correct_queries(kb: Arrays, text: Text, tokens: Array, bounds: Array, letters: Array, spots: Array) -> int:
     count = 0
     for query in range(len(bounds) - 1):
         for at in range(bounds[query], bounds[query + 1]):
-            name = _closed_up(kb, chars, tokens, at, letters) if at > bounds[query] else 0
-            if name and place_spot(kb, chars, tokens, query, at - 1, at + 1, 0, spots[count]):
+            name = _closed_up(kb, text.chars, tokens, at, letters) if at > bounds[query] else 0
+            if name and place_spot(kb, text, tokens, query, at - 1, at + 1, 0, spots[count]):
                 spots[count]["variant"], spots[count]["varied"] = name, CORRECTED
                 count += 1
             # A rare word may be a slip too, if another spelling makes a longer name.
             word = tokens[at]["word"]
             rare = not 0 < tokens[at]["common"] < _RARE_RANK and kb.names[word]["sense_count"] == 0
-            length = _spell(kb, chars, tokens[at], letters) if rare else 0
+            length = _spell(kb, text.chars, tokens[at], letters) if rare else 0
             if length:
                 first, last = at, at + 1
                 while first > max(at - _REACH, bounds[query]) and is_joined(tokens, first):
@@ -138,7 +138,7 @@ def _correct_queries(kb: Arrays, chars: Array, tokens: Array, bounds: Array, let
                 if (
                     name
                     and (word == 0 or last - first > 1)
-                    and place_spot(kb, chars, tokens, query, first, last, 0, spots[count])
+                    and place_spot(kb, text, tokens, query, first, last, 0, spots[count])
                 ):
                     spots[count]["variant"], spots[count]["varied"] = name, CORRECTED
                     count += 1

@@ -8,7 +8,7 @@ from linkwright.kernels import Array, helper, prefetch, tight_kernel
 from linkwright.stages.batch import SPOT, Batch
 from linkwright.stages.candidates import FindCandidates
 from linkwright.stages.spotting import place_spot
-from linkwright.text.tokens import UPPER
+from linkwright.text.tokens import UPPER, Text
 
 _AHEAD = 8
 _LABELLED = FindCandidates(sources=BY_LABEL)
@@ -19,7 +19,7 @@ def detect_mentions(batch: Batch) -> Batch:
     floor = EVERY_NAME if batch.queries or batch.settings.concepts else NO_LOWER_CASE
     matches, bounds = match(batch.kb.arrays, batch.tokens, np.full(len(batch.texts), floor))
     spots = np.zeros(len(matches), SPOT)
-    batch.spots = spots[: _detect(batch.kb.arrays, batch.text.chars, batch.tokens.rows, matches, bounds, spots)]
+    batch.spots = spots[: _detect(batch.kb.arrays, batch.text, batch.tokens.rows, matches, bounds, spots)]
     return batch
 
 
@@ -50,7 +50,7 @@ def _is_only_stop_words(tokens: Array, first: int, last: int) -> bool:
 
 
 @tight_kernel
-def _detect(kb: Arrays, chars: Array, tokens: Array, matches: Array, bounds: Array, spots: Array) -> int:
+def _detect(kb: Arrays, text: Text, tokens: Array, matches: Array, bounds: Array, spots: Array) -> int:
     count = 0
     for document in range(len(bounds) - 1):
         for at in range(bounds[document], bounds[document + 1]):
@@ -58,5 +58,5 @@ def _detect(kb: Arrays, chars: Array, tokens: Array, matches: Array, bounds: Arr
             prefetch(kb.senses, kb.names[matches[min(at + _AHEAD, len(matches) - 1)]["name"]]["senses"])
             first, last, name = matches[at]["first"], matches[at]["last"], matches[at]["name"]
             if not _is_only_stop_words(tokens, first, last) and _is_label(kb, name):
-                count += place_spot(kb, chars, tokens, document, first, last, name, spots[count])
+                count += place_spot(kb, text, tokens, document, first, last, name, spots[count])
     return count
