@@ -28,7 +28,12 @@ def strip_to_a_table(view: KnowledgeBase, random: np.random.Generator) -> None:
     for column, most in _KEPT.items():
         lengths = kb.entities[column].astype(np.int64)
         places = ranges(starts, lengths)
-        kept = random.random(len(places)) * np.repeat(lengths, lengths) < most
+        # People list an entity's closest ties, not any that it has.
+        items = kb.lists[places].astype(np.int64)
+        closeness = (items & schema.COUNT_MASK) + 4 * (items & schema.OWN_PAGE > 0) + random.random(len(places))
+        order = np.argsort(np.repeat(np.arange(len(lengths)), lengths) * 32 - closeness)
+        kept = np.zeros(len(places), np.bool_)
+        kept[order] = places - np.repeat(starts, lengths) < most
         count = int(column == "telling_words")
         rows = kb.lists[places] >> schema.ITEM_SHIFT << schema.ITEM_SHIFT
         kb.lists[places] = rows | np.uint32(schema.OWN_PAGE | count) * kept

@@ -57,7 +57,7 @@ def test_total_recall(linker):
         ("colin farerll age", "Colin Farrell"),
         ("michele obama book", "Michelle Obama"),
         ("colinfarrell age", "Colin Farrell"),
-        ("fin land hotels", "Finland"),
+        ("mc donalds menu", "McDonald's"),
         ("zurich hotels", "Zürich"),
         ("mcdonalds menu", "McDonald's"),
         ("how tall is colin farrell?", "Colin Farrell"),

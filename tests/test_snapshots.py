@@ -40,9 +40,8 @@ def links(linker, text, spans=None, **options):
 
 
 def test_a_longer_mention_outside_the_snapshot_does_not_hide_one_inside(overlapping):
-    # A wiki this small takes its word counts from everyday English, where "obama" is too frequent to score high.
-    assert readings(overlapping, "obama family tree", min_score=0, only=None) != [[("obama", "Barack Obama")]]
-    assert readings(overlapping, "obama family tree", min_score=0) == [[("obama", "Barack Obama")]]
+    assert [sense.entity.id for sense in overlapping.lookup("obama family")] == ["Family of Barack Obama"]
+    assert readings(overlapping, "obama family tree") == [[("obama", "Barack Obama")]]
 
 
 def test_a_far_weaker_candidate_does_not_stand_in_for_the_best(limited):

@@ -29,7 +29,9 @@ def proper_words(frequencies: Mapping[str, float], language: str) -> Verdicts:
     for word, lemma in lemmas.items():
         if len(word) <= 2 or frequencies[word] > _TOO_FREQUENT:
             continue
-        if lemma == word and inflected[word] < _SELDOM_INFLECTED * frequencies[word]:
+        if inflected[word] >= _SELDOM_INFLECTED * frequencies[word]:  # "turkeys" shows that "turkey" is a word too
+            continue
+        if lemma == word:
             lemma = lemma_of(word.capitalize(), language) or word
         if lemma is None:
             verdicts.unlisted.append(word)

@@ -32,6 +32,7 @@ _SHARES = {
 LINK_SHARES = [max((share for by, share in _SHARES.items() if sources & by), default=0) for sources in range(256)]
 # A word may be this many times more frequent than its entity's links explain before it is taken for an ordinary word.
 _NAME_ALLOWANCE = 1.5
+_LEAST_AS_A_WORD = 0.4  # of its uses, for a word of the dictionary, however famous its namesake ("turkey")
 _FEW_ROWS = 1_000
 _SAMPLE_BATCHES = 4  # of names and of descriptions, whose words are looked at
 
@@ -162,5 +163,5 @@ def _see_everyday_words(work: Workspace, kb: schema.Arrays) -> None:
     at, owners = _senses_of(kb, rows)
     # A listed name is taken to mean its entity wherever it stands, but a surname is many people's.
     listed = np.bincount(owners, kb.senses["sources"][at] & schema.BY_LABEL != 0, len(rows)) > 0
-    more = np.maximum(pages - as_a_name, 0) * ~(listed & (forms == IN_TITLE))
+    more = np.maximum(pages - as_a_name, _LEAST_AS_A_WORD * pages * (usual > 0)) * ~(listed & (forms == IN_TITLE))
     kb.names["seen"][rows, forms] += more.astype(np.int32)

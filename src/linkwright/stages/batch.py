@@ -61,6 +61,9 @@ LINK = np.dtype(
 SPAN = np.dtype([(name, np.int32) for name in ("document", "start", "end")])
 
 
+_NO_FLAGS = np.zeros(0, np.bool_)
+
+
 class Snapshot(NamedTuple):
     """The entities that answers are limited to."""
 
@@ -75,6 +78,11 @@ class Settings(NamedTuple):
     top_k: int = 0
     nil: bool = False
     only: Snapshot | None = None
+
+    @property
+    def allowed(self) -> Array:
+        """For kernels: a flag for each entity, or no flags where all are allowed."""
+        return self.only.allowed if self.only else _NO_FLAGS
 
 
 class Reading(NamedTuple):

@@ -12,11 +12,12 @@ from linkwright.kb.schema import (
     BY_TITLE,
     MAX_SENSES,
     REMOVED,
+    WORK,
     Arrays,
     fame_bonus,
 )
 from linkwright.kernels import Array, helper, prefetch, tight_kernel
-from linkwright.stages.batch import CANDIDATE, COVERED, GIVEN, Batch
+from linkwright.stages.batch import CANDIDATE, COVERED, GIVEN, LOCATED, Batch
 
 _OWN, _VARIED, _INHERITED = range(3)
 _MOST_INHERITED = 3
@@ -67,7 +68,7 @@ def _find(kb: Arrays, spots: Array, most: int, most_covered: int, least: float, 
         if count + 3 * MAX_SENSES > len(candidates):
             return -1
         spot, before = spots[at], count
-        given = spot["flags"] & GIVEN != 0
+        given, located = spot["flags"] & GIVEN != 0, spot["varied"] == LOCATED
         for origin in range(3):
             row, room = spot["name"], MAX_SENSES if given else most_covered if spot["flags"] & COVERED else most
             if origin == _VARIED:
@@ -86,6 +87,8 @@ def _find(kb: Arrays, spots: Array, most: int, most_covered: int, least: float, 
                     continue
                 if len(kb.added_id_slots) and kb.entities[sense["entity"]]["flags"] & REMOVED:
                     continue
+                if located and origin != _INHERITED and kb.entities[sense["entity"]]["type"] == WORK:
+                    continue  # the film "Paris, Texas" is not meant by its first word
                 same = before
                 while same < earlier and candidates[same]["entity"] != sense["entity"]:
                     same += 1

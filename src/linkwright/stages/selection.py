@@ -10,7 +10,6 @@ from linkwright.kernels import Array, helper, tight_kernel
 from linkwright.stages.batch import LINK, Batch, Reading
 from linkwright.stages.readings import Option, readings_of
 
-_NO_FILTER = np.zeros(0, np.bool_)
 _LEAST_NIL_SCORE = 0.4
 # Whoever gives a span mostly expects the KB to have it, so NIL has to be several times likelier to win.
 _NIL_WEIGHT = 0.2
@@ -48,7 +47,7 @@ class Select:
             settings.concepts or given,
             settings.nil and not batch.queries,
         )
-        allowed = settings.only.allowed if settings.only else _NO_FILTER
+        allowed = settings.allowed
         links, ranks = np.empty(len(spots), LINK), np.empty(len(spots))
         _best(batch.kb.arrays.entities, allowed, spots, batch.candidates, rules, links, ranks)
         if given:

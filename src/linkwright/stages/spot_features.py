@@ -48,6 +48,7 @@ def spot_features(batch: Batch) -> Array:
         batch.queries,
         rows,
     )
+    _describe_overlaps(batch.spots, batch.candidates, batch.settings.allowed, rows)
     return rows
 
 
@@ -158,18 +159,35 @@ def _describe(
                 rough_log(1 + passage["last"] - passage["first"]),
             )
             row["carelessness"], row["query"] = carelessness[spot["document"]], queries
-            rate = row["link_rate"] if spot["form"] == IN_LOWER else row["case_link_rate"]
-            for earlier in range(max(at - _NEARBY_SPOTS, 0), at):
-                other, its_row = spots[earlier], rows[earlier]
-                if other["last"] > spot["first"]:
-                    its_rate = its_row["link_rate"] if other["form"] == IN_LOWER else its_row["case_link_rate"]
-                    if other["last"] >= spot["last"]:
-                        _nest(its_row, its_rate, row, rate)
-                    elif other["first"] == spot["first"]:
-                        _nest(row, rate, its_row, its_rate)
-                    else:
-                        row["crossing_rate"] = max(row["crossing_rate"], its_rate)
-                        its_row["crossing_rate"] = max(its_row["crossing_rate"], rate)
+
+
+@helper
+def _rate_as_rival(spot: Any, row: Any, candidates: Array, allowed: Array) -> float:
+    """Its link rate; but a name that a snapshot rules out is no rival to those that it overlaps."""
+    answerable = len(allowed) == 0
+    for at in range(spot["candidates"], spot["candidates"] + spot["count"] * (not answerable)):
+        answerable |= allowed[candidates[at]["entity"]]
+    return float(answerable * (row["link_rate"] if spot["form"] == IN_LOWER else row["case_link_rate"]))
+
+
+@tight_kernel
+def _describe_overlaps(spots: Array, candidates: Array, allowed: Array, rows: Array) -> None:
+    for at in range(len(spots)):
+        spot, row = spots[at], rows[at]
+        for earlier in range(max(at - _NEARBY_SPOTS, 0), at):
+            other, its_row = spots[earlier], rows[earlier]
+            if other["last"] > spot["first"] and other["document"] == spot["document"]:
+                rate = _rate_as_rival(spot, row, candidates, allowed)
+                its_rate = _rate_as_rival(other, its_row, candidates, allowed)
+                if other["last"] >= spot["last"]:
+                    _nest(its_row, its_rate, row, rate)
+                elif other["first"] == spot["first"]:
+                    _nest(row, rate, its_row, its_rate)
+                else:
+                    row["crossing_rate"] = max(row["crossing_rate"], its_rate)
+                    its_row["crossing_rate"] = max(its_row["crossing_rate"], rate)
+    for at in range(len(rows) if len(allowed) else 0):
+        rows[at]["covered"] *= rows[at]["outer_rate"] > 0
 
 
 @helper

@@ -21,7 +21,7 @@ from linkwright.stages.batch import (
 )
 from linkwright.stages.preparing import ORDINARY
 from linkwright.stages.spotting import is_postal_code
-from linkwright.text.characters import COMMA, INITIAL, SPACE
+from linkwright.text.characters import COMMA, INITIAL, SENTENCE, SPACE
 from linkwright.text.keys import NO_WORDS, extended, key_of
 from linkwright.text.tokens import LOWER, MIXED, POSSESSIVE, UPPER, text_of, tokenize_text, without_letter
 from linkwright.text.wordlists import region_abbreviations
@@ -107,6 +107,17 @@ def _with_word_before(kb: Arrays, tokens: Array, first: int, last: int) -> int:
     return name if labelled or tokens[first - 1]["flags"] & HONORIFIC else 0
 
 
+@helper
+def _is_listed(tokens: Array, first: int, last: int) -> bool:
+    """Whether "Washington, Oregon" may be two items of a list, and not a town with its state."""
+    after = last + 1
+    while after < len(tokens) and tokens[after]["gap"] == SPACE and tokens[after]["shape"] <= MIXED:
+        after += 1
+    after += after + 1 < len(tokens) and tokens[after]["flags"] & STOP_WORD != 0 and not tokens[after]["gap"] & SENTENCE
+    goes_on = after < len(tokens) and tokens[after]["shape"] <= MIXED and not tokens[after]["gap"] & SENTENCE
+    return bool(goes_on or tokens[first]["gap"] & COMMA or last == len(tokens) or not tokens[last]["gap"] & COMMA)
+
+
 @tight_kernel
 def _vary(kb: Arrays, regions: Regions, chars: Array, tokens: Array, spots: Array) -> None:
     for at in range(len(spots)):
@@ -150,5 +161,7 @@ def _vary(kb: Arrays, regions: Regions, chars: Array, tokens: Array, spots: Arra
             for other in range(max(at - _NEARBY_SPOTS, 0), min(at + _NEARBY_SPOTS, len(spots))):
                 if other != at and first <= spots[other]["first"] and spots[other]["last"] <= last:
                     spots[other]["flags"] |= COVERED
+        elif name and how == LOCATED and spot["name"] and not _is_listed(tokens, first, last):
+            spot["name"], spot["varied"] = name, how
         elif name and name != spot["name"]:
             spot["variant"], spot["varied"] = name, how
