@@ -22,7 +22,7 @@ from linkwright.kb.files import arrays_so_far, save_array
 from linkwright.kernels import Array
 from linkwright.parallel import in_order
 
-STEP = "Gathering names"
+STEP, RANKING = "Gathering names", "Ranking senses"
 NAMES, SENSES = "names.bin", "senses.bin"  # in the scratch folder, before the counts of the next step
 _LABELS, _UNRANKED, _PREFIXES = "labels", "unranked.bin", "prefixes.bin"
 
@@ -88,7 +88,7 @@ def _ranges(work: Workspace, kb: schema.Arrays, types: Array, words: Vocabulary)
         return _Range(keys, -np.log2(uses + 1).astype(np.int8), names, named.senses, prefixes, slot_count)
 
     width = max(BUCKETS * BATCH_ROWS // max(stores[0].rows, 1), 1)
-    return in_order(range_of, [range(BUCKETS)[at : at + width] for at in range(0, BUCKETS, width)], work.jobs)
+    return work.each(RANKING, range_of, [range(BUCKETS)[at : at + width] for at in range(0, BUCKETS, width)])
 
 
 def _store_ranges(work: Workspace, ranges: Iterator[_Range]) -> tuple[Array, Array, int]:
