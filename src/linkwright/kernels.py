@@ -20,18 +20,26 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 signed: Callable[[Any], int] = cast(Any, np.int64)
 
 _ROOT = Path(__file__).parent
-_IMPORT = re.compile(rb"^from linkwright\.([\w.]+) import", re.MULTILINE)
+_IMPORT = re.compile(rb"^from linkwright\.([\w.]+) import (.*)", re.MULTILINE)
+# 2**32 over the golden ratio. Multiplying by it spreads neighbouring rows over a hash table.
+SPREAD = 0x9E3779B1
+
+
+@cache
+def _has_kernels(file: Path) -> bool:
+    return file.name == "kernels.py" or (file.exists() and b"linkwright.kernels" in file.read_bytes())
 
 
 @cache
 def _fingerprint(file: Path) -> int:
-    """A checksum of a module and, in turn, of the package's modules that it imports from."""
+    """A checksum of a module and, in turn, of the modules with kernels that it imports, or imports from."""
     source = file.read_bytes()
     checksum = zlib.crc32(source)
-    for module in _IMPORT.findall(source):
-        imported = _ROOT.joinpath(*module.decode().split(".")).with_suffix(".py")
-        if imported.exists() and (b"linkwright.kernels" in imported.read_bytes()):
-            checksum = zlib.crc32(_fingerprint(imported).to_bytes(4), checksum)
+    for module, names in _IMPORT.findall(source):
+        place = _ROOT.joinpath(*module.decode().split("."))
+        imported = [place / name.split()[0] for name in names.decode().split(", ")] if place.is_dir() else [place]
+        for other in filter(_has_kernels, (path.with_suffix(".py") for path in imported)):
+            checksum = zlib.crc32(_fingerprint(other).to_bytes(4), checksum)
     return checksum
 
 
@@ -54,7 +62,7 @@ helper = _decorator(boundscheck=True, _nrt=False, no_cpython_wrapper=True, force
 # Without checks, for loops that must vectorise and take no index from disk.
 unchecked_kernel = _decorator(cache=True, nogil=True, boundscheck=False)
 unchecked_helper = _decorator(boundscheck=False, _nrt=False, no_cpython_wrapper=True, forceinline=True)
-# The same, and sums may be reordered, which is what lets them run on vectors.
+# An unchecked kernel whose sums may be reordered, which is what lets them run on vectors.
 vector_kernel = _decorator(cache=True, nogil=True, boundscheck=False, fastmath=True)
 
 
@@ -99,6 +107,7 @@ def _copy_items(_context: Any, target: Any, at: Any, source: Any, start: Any, co
 
 
 # In a kernel, starts loading array[index] and goes on. Most of linking's time is otherwise spent waiting for memory.
+# A module's `_AHEAD` is how many items before their use it does so.
 prefetch: Callable[[Array, int], None] = _prefetch
 # (target, at, source, start, count), as one memcpy. The caller checks the ranges.
 copy_items: Callable[[Array, int, Array, int, int], None] = _copy_items
