@@ -14,7 +14,7 @@ from statistics import mean
 
 from linkwright import Linker
 from linkwright.evaluation import evaluate, read_gold
-from linkwright.evaluation.outcome import TABLE_1
+from linkwright.evaluation.outcome import TAC_GROUPS
 from linkwright.stages.nus.systems import SYSTEMS
 
 PIPELINES = ("prior", "nus-ls", "nus-rfs", "nus-cfs", "nus", "default")
@@ -63,12 +63,12 @@ def main():
         linker = Linker(arguments.kb, pipeline)
         found = [evaluate(linker, gold, given=True, absent_as_nil=True).figures for gold in golds.values()]
         for rows, figures in zip(tables.values(), found, strict=True):
-            rows[pipeline] = [percent([figures[f"accuracy_{column}"]]) for column in TABLE_1]
-        means[pipeline] = [percent(figures[f"accuracy_{column}"] for figures in found) for column in TABLE_1]
+            rows[pipeline] = [percent([figures[f"accuracy_{column}"]]) for column in TAC_GROUPS]
+        means[pipeline] = [percent(figures[f"accuracy_{column}"] for figures in found) for column in TAC_GROUPS]
         means[pipeline].append(f"{queries_a_second(linker, documents):,.0f}")
     for name, rows in tables.items():
-        print_table(name, list(TABLE_1.values()), rows)
-    print_table("The mean of the sets", [*TABLE_1.values(), "Queries/s"], means)
+        print_table(name, list(TAC_GROUPS.values()), rows)
+    print_table("The mean of the sets", [*TAC_GROUPS.values(), "Queries/s"], means)
     shares = trusted_shares(arguments.kb, documents)
     print("\nThe combiner trusts " + ", ".join(f"{system.upper()} {share:.0%}" for system, share in shares.items()))
 

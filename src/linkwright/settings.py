@@ -1,7 +1,6 @@
 """A caller's options, checked and turned into what the stages take."""
 
 import logging
-import math
 import os
 from collections.abc import Iterable, Sequence
 from numbers import Integral, Real
@@ -11,7 +10,7 @@ import numpy as np
 
 from linkwright.errors import InputError
 from linkwright.kb.knowledge_base import KnowledgeBase
-from linkwright.kb.schema import HAS_ROW
+from linkwright.kb.schema import HAS_ROW, OTHER
 from linkwright.results import TYPES
 from linkwright.stages.batch import Settings, Snapshot, Stage
 
@@ -36,8 +35,8 @@ def changed(settings: Settings, kb: KnowledgeBase, options: Options) -> Settings
     changes: dict[str, Any] = {name: bool(options.get(name)) for name in ("concepts", "nil") if name in options}
     if "min_score" in options:
         score = changes["min_score"] = options["min_score"]
-        if score is not None and not (isinstance(score, Real) and math.isfinite(score) and score >= 0):
-            raise InputError(f"min_score must be a number of at least 0, not {score!r}")
+        if score is not None and not (isinstance(score, Real) and 0 <= float(score) <= 1):
+            raise InputError(f"min_score must be a number from 0 to 1, not {score!r}")
     if "top_k" in options:
         top_k = changes["top_k"] = options["top_k"] or 0
         if not isinstance(top_k, Integral) or top_k < 0:
@@ -62,7 +61,7 @@ def _types(kb: KnowledgeBase, types: str | Iterable[str] | None) -> frozenset[st
 def _types_in_use(kb: KnowledgeBase) -> set[str]:
     """Only a row can bring a type of its own, and the models then take it for "other"."""
     entities = kb.arrays.entities
-    rows = np.flatnonzero((entities["flags"] & HAS_ROW != 0) & (entities["type"] == 0)).tolist()
+    rows = np.flatnonzero((entities["flags"] & HAS_ROW != 0) & (entities["type"] == OTHER)).tolist()
     batches = (kb.entities(rows[start : start + 10_000]) for start in range(0, len(rows), 10_000))
     return {*TYPES, *(entity.type.casefold() for batch in batches for entity in batch)}
 

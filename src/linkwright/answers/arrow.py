@@ -6,6 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.json
 
+from linkwright.answers.json_lines import four_decimals
 from linkwright.arrays import bounds_of, ranges
 from linkwright.kb.records import Pieces
 from linkwright.kernels import Array
@@ -28,7 +29,7 @@ def mention_table(batch: Batch, entities_json: Callable[[Array], Pieces], nil_id
             "end": links["end"] - offsets,
             "text": _slices(batch.text.chars, links["start"], links["end"]),
             **{column: entities[name] for column, name in _ENTITY_COLUMNS.items()},
-            "score": np.floor(links["score"].astype(np.float64) * 10_000 + 0.5) / 10_000,
+            "score": four_decimals(links["score"]),
             "nil_id": pa.nulls(len(links), pa.string()) if labels is None else labels,
         }
     )

@@ -9,7 +9,7 @@ from linkwright.stages.graph import graph_of
 
 _CANDIDATES = 8
 _REASONS = 4
-_LEAST_PUSH = 0.1
+_LEAST_PUSH = 0.1  # in log-odds; a weaker reason is not worth showing
 
 
 def explanation_of(batch: Batch) -> Explanation:

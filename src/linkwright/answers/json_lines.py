@@ -16,7 +16,7 @@ _SYNTAX = pieces_of(
 _OPEN, _COMMA, _START, _END, _TEXT, _ENTITY, _NULL, _SCORE, _CLOSE, _CLOSE_LINE, _UNICODE = range(11)
 _ZERO, _POINT, _A = map(ord, "0.a")
 _FRAME = 128  # bytes of a mention, beside its text and its pieces
-_WIDEST_CHARACTER = 6
+_WIDEST_CHARACTER = 6  # bytes, as in \u001f
 
 
 class _Parts(NamedTuple):
@@ -25,6 +25,11 @@ class _Parts(NamedTuple):
     heads: Pieces
     entities: Pieces
     extras: Pieces
+
+
+def four_decimals(scores: Array) -> Array:
+    """Rounded as `_write` rounds them, so that every form of an answer has the same score."""
+    return np.floor(scores.astype(np.float64) * 10_000 + 0.5) / 10_000
 
 
 def mention_lines(

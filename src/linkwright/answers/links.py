@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import orjson
 
-from linkwright.answers.json_lines import mention_lines
+from linkwright.answers.json_lines import four_decimals, mention_lines
 from linkwright.kb.records import Pieces, pieces_of
 from linkwright.kernels import Array
 from linkwright.results import Candidate, Entity, Interpretation, Mention, Mentions
@@ -17,8 +17,7 @@ from linkwright.text.keys import phrases
 
 
 def rounded(scores: Array) -> list[float]:
-    """Four decimals, as in JSON."""
-    values: list[float] = (np.floor(scores.astype(np.float64) * 10_000 + 0.5) / 10_000).tolist()
+    values: list[float] = four_decimals(scores).tolist()
     return values
 
 

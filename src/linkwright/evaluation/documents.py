@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from linkwright.evaluation import scores
 from linkwright.evaluation.naming import Naming
-from linkwright.evaluation.outcome import TABLE_1, THRESHOLDS, CurvePoint, Evaluation, Mistake
+from linkwright.evaluation.outcome import TAC_GROUPS, THRESHOLDS, CurvePoint, Evaluation, Mistake
 from linkwright.formats.gold import Gold
 from linkwright.formats.tac import TAC_TYPES, is_tac_kb
 from linkwright.linker import Linker
@@ -104,7 +104,9 @@ def _span_figures(by_document: Sequence[Sequence[_Span]]) -> dict[str, Any]:
     spans = [span for judged in by_document for span in judged]
     linked = [span for span in spans if span.label.entity]
     groups = {"all": spans, "in_kb": linked, "nil": [span for span in spans if not span.label.entity]}
-    groups |= {name: [s for s in spans if s.type == heading] for name, heading in TABLE_1.items() if name not in groups}
+    groups |= {
+        name: [s for s in spans if s.type == heading] for name, heading in TAC_GROUPS.items() if name not in groups
+    }
     figures: dict[str, Any] = {"gold_nil": len(groups["nil"])}
     for name, group in groups.items():
         figures |= {f"accuracy_{name}": scores.share([span.right for span in group]), f"spans_{name}": len(group)}

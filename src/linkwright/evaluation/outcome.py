@@ -18,7 +18,8 @@ KINDS = {
     "no document": "the query's document or name was not found",
 }
 THRESHOLDS = tuple(step / 20 for step in range(20))
-TABLE_1 = {"all": "All", "in_kb": "Non-NIL", "nil": "NIL", "org": "ORG", "gpe": "GPE", "per": "PER"}
+# The groups of given spans that TAC reports an accuracy for, each with its heading.
+TAC_GROUPS = {"all": "All", "in_kb": "Non-NIL", "nil": "NIL", "org": "ORG", "gpe": "GPE", "per": "PER"}
 
 
 class Mistake(NamedTuple):

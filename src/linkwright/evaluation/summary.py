@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
-from linkwright.evaluation.outcome import KINDS, TABLE_1, Evaluation
+from linkwright.evaluation.outcome import KINDS, TAC_GROUPS, Evaluation
 
 
 class Section(NamedTuple):
@@ -28,10 +28,10 @@ def sections(evaluation: Evaluation, *, given: bool, typed_by_gold: bool) -> Ite
         overlap = [*row("Overlap", "overlap_p", "overlap_r", "overlap_f1"), ""]
         headers_of_links = ("", "Precision", "Recall", "F1", "95% interval of F1")
         yield Section(title + (" on the given spans" if given else ""), headers_of_links, [exact, overlap])
-        accuracy = row("Accuracy", *(f"accuracy_{name}" for name in TABLE_1), "accuracy_all_interval")
-        counts = [*row("Spans", *(f"spans_{name}" for name in TABLE_1)), ""]
+        accuracy = row("Accuracy", *(f"accuracy_{name}" for name in TAC_GROUPS), "accuracy_all_interval")
+        counts = [*row("Spans", *(f"spans_{name}" for name in TAC_GROUPS)), ""]
         title = f"Given spans (non-NIL is in-KB; types are from the {'key' if typed_by_gold else 'KB'})"
-        yield Section(title, ("", *TABLE_1.values(), "95% interval of all"), [accuracy, counts])
+        yield Section(title, ("", *TAC_GROUPS.values(), "95% interval of all"), [accuracy, counts])
         rest = [row("Gold entities in the KB", "kb_coverage"), row("Candidate recall", "candidate_recall")]
         yield Section("Candidates and scores", ("", ""), [*rest, row("Calibration error", "calibration_error")])
     errors = [(kind, f"{count:,}", KINDS[kind]) for kind, count in evaluation.errors_by_kind().items()]

@@ -11,13 +11,14 @@ import orjson
 from linkwright.errors import KBError
 from linkwright.kb import records, schema, slots, store
 from linkwright.kb.files import OVERLAY, load_arrays, open_arrays
+from linkwright.kb.matcher import name_rows
 from linkwright.kernels import Array
 from linkwright.results import Entity, Neighbour, Sense
 from linkwright.text.keys import keys_of
 
 Derived = TypeVar("Derived")
 _CACHED_ENTITIES = 100_000
-_OPEN_ATTEMPTS = 5
+_OPEN_ATTEMPTS = 5  # a writer may replace the generation while it is being opened
 
 
 class KnowledgeBase:
@@ -92,8 +93,7 @@ class KnowledgeBase:
 
     def names_of(self, names: Sequence[str]) -> Array:
         """Each name's row, or 0."""
-        keys = keys_of(names, self.arrays.characters)
-        return slots.find_all(self.arrays.name_slots, self.arrays.added_name_slots, keys) & slots.ROW
+        return name_rows(self.arrays, keys_of(names, self.arrays.characters))
 
     def entities_json(self, rows: Any) -> records.Pieces:
         return records.entities_json(self.arrays, self.pieces, np.ascontiguousarray(rows, np.int32))

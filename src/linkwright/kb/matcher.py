@@ -6,7 +6,7 @@ import numpy as np
 
 from linkwright.arrays import filled
 from linkwright.kb.schema import CONTINUES, ENDS_POSSESSIVE, HONORIFIC, Arrays, capital_share
-from linkwright.kb.slots import LONGER, ROW, find, home
+from linkwright.kb.slots import LONGER, ROW, find, find_all, home
 from linkwright.kernels import Array, helper, prefetch, signed, tight_kernel
 from linkwright.text.characters import BARRIER, INITIAL, JOINTS, PARAGRAPH, PERIOD, SENTENCE, SPACE
 from linkwright.text.keys import IN_LOWER, MAX_WORDS, NO_WORDS, extended, form_of, is_glued
@@ -17,7 +17,7 @@ MATCH = np.dtype([("first", np.int32), ("last", np.int32), ("name", np.int32), (
 # Floors for `match`: the least share of capitals that a name needs in the KB to be found in lower case.
 EVERY_NAME, CAREFUL_TEXT, NO_LOWER_CASE = 0.0, 0.5, 2.0
 _AHEAD = 12
-_MOSTLY_LOWER = 100
+_MOSTLY_LOWER = 100  # out of 255; a word that has a capital less often is an ordinary one
 
 
 def match(kb: Arrays, tokens: Tokens, floors: Array) -> tuple[Array, Array]:
@@ -27,9 +27,13 @@ def match(kb: Arrays, tokens: Tokens, floors: Array) -> tuple[Array, Array]:
     """
     bounds, starts = np.empty(len(tokens.bounds), np.int64), np.empty(len(tokens.rows), np.int32)
     guess = len(tokens.rows) * 2 + MAX_WORDS
-    return filled(
-        MATCH, guess, lambda rows: _match(kb, tokens.rows, tokens.bounds, floors, starts, rows, bounds)
-    ), bounds
+    matches = filled(MATCH, guess, lambda rows: _match(kb, tokens.rows, tokens.bounds, floors, starts, rows, bounds))
+    return matches, bounds
+
+
+def name_rows(kb: Arrays, keys: Array) -> Array:
+    """The row of the name that has each key, or 0."""
+    return find_all(kb.name_slots, kb.added_name_slots, keys) & ROW
 
 
 @helper
@@ -38,7 +42,7 @@ def find_name(kb: Arrays, key: Any) -> int:
 
 
 @helper
-def describe_word(kb: Arrays, token: Any, found: int) -> None:
+def _describe_word(kb: Arrays, token: Any, found: int) -> None:
     word = kb.names[found & ROW]
     token["word"], token["common"], token["capital"] = found & ROW, word["common"], 255 * capital_share(word)
     token["flags"] = word["flags"] | (CONTINUES if found & LONGER else 0)
@@ -56,7 +60,7 @@ def look_up_words(kb: Arrays, tokens: Array) -> None:
             prefetch(kb.names, token["word"] & ROW)
         if at >= 0:
             token = tokens[at]
-            describe_word(kb, token, 0 if token["shape"] == POSSESSIVE else token["word"])
+            _describe_word(kb, token, 0 if token["shape"] == POSSESSIVE else token["word"])
             if token["gap"] == PERIOD | SPACE | SENTENCE and tokens[at - 1]["flags"] & HONORIFIC:
                 previous = tokens[at - 1]
                 if previous["end"] - previous["start"] <= 4:  # "Gov." is short for something, and "mayor." is not

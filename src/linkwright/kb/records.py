@@ -25,6 +25,7 @@ _OPEN, _TO_TITLE, _TO_URL, _NO_URL, _TO_TYPE, _TO_DESCRIPTION, _TO_IDS, _TO_EXTR
 _ARTICLE_URL, _FIRST_TYPE = 10, 11
 _BLANK, _UNDERSCORE = ord(" "), ord("_")
 _AHEAD = 8
+_USUAL_BYTES = 400  # of an entity's JSON, as a first guess
 
 
 class Pieces(NamedTuple):
@@ -71,7 +72,7 @@ def categories_of(kb: Arrays, entity: int) -> list[str]:
 def entities_json(kb: Arrays, pieces: Pieces, entities: Array) -> Pieces:
     """Each entity's JSON object."""
     bounds = np.empty(len(entities) + 1, np.int64)
-    utf8 = filled(np.uint8, 400 * len(entities), lambda out: _render(kb, pieces, entities, out, bounds))
+    utf8 = filled(np.uint8, _USUAL_BYTES * len(entities), lambda out: _render(kb, pieces, entities, out, bounds))
     return Pieces(utf8, bounds)
 
 

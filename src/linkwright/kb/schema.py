@@ -39,7 +39,7 @@ ENTITY = np.dtype(
     align=True,
 )
 HAS_PAGE, HAS_ROW, ON_WIKI, ADDED, REMOVED = (1 << bit for bit in range(5))
-PROPER_FROM = 192
+PROPER_FROM = 192  # an entity whose `proper` is lower is linked only with `concepts`
 
 # Every word has a row too, even with no senses. Row 0 stands for any unknown word.
 NAME = np.dtype(
@@ -59,6 +59,7 @@ NAME = np.dtype(
 )
 STOP_WORD, DATE_WORD, COMPANY_SUFFIX, HONORIFIC, REGION, ENDS_POSSESSIVE = (1 << bit for bit in range(6))
 CONTINUES = 1 << 6  # on tokens only: a longer name starts so
+_UNSEEN_LINK_RATE = 0.3  # of a name that no page holds; it counts as one page in any other name's rate
 
 # A name's senses lie together, the most linked first. One with no sources has been removed.
 SENSE = np.dtype(
@@ -73,9 +74,8 @@ SENSE = np.dtype(
     align=True,
 )
 SOURCES = ("title", "bracketed title", "redirect", "alias", "anchor", "disambiguation", "bold", "shortened")
-BY_TITLE, BY_BRACKETED, BY_REDIRECT, BY_ALIAS, BY_ANCHOR, BY_DISAMBIGUATION, BY_BOLD, BY_SHORTENING = (
-    1 << bit for bit in range(len(SOURCES))
-)
+BY_TITLE, BY_BRACKETED, BY_REDIRECT, BY_ALIAS = (1 << bit for bit in range(4))
+BY_ANCHOR, BY_DISAMBIGUATION, BY_BOLD, BY_SHORTENING = (1 << bit for bit in range(4, len(SOURCES)))
 BY_LABEL = BY_TITLE | BY_BRACKETED | BY_REDIRECT | BY_ALIAS
 BY_ANY = 0xFF
 
@@ -105,20 +105,19 @@ class Arrays(NamedTuple):
     records: Array
 
 
-_KINDS: list[Any] = [
-    np.int64,
-    np.uint64,
-    np.uint64,
-    NAME,
-    SENSE,
-    CONTEXT,
-    np.uint64,
-    np.uint64,
-    ENTITY,
-    np.uint32,
-    np.uint8,
-]
-DTYPES: dict[str, np.dtype[Any]] = {name: np.dtype(kind) for name, kind in zip(Arrays._fields, _KINDS, strict=True)}
+DTYPES: dict[str, np.dtype[Any]] = {
+    "characters": np.dtype(np.int64),
+    "name_slots": np.dtype(np.uint64),
+    "added_name_slots": np.dtype(np.uint64),
+    "names": NAME,
+    "senses": SENSE,
+    "contexts": CONTEXT,
+    "id_slots": np.dtype(np.uint64),
+    "added_id_slots": np.dtype(np.uint64),
+    "entities": ENTITY,
+    "lists": np.dtype(np.uint32),
+    "records": np.dtype(np.uint8),
+}
 
 
 def counted_pages(counts: Mapping[str, int]) -> int:
@@ -144,6 +143,19 @@ def capital_share(name: Any) -> float:
     """How often a name has a capital inside a sentence. One that prose never holds is taken to have one."""
     capital = name["seen"][1] + name["seen"][2]
     return float((capital + 0.8) / (capital + name["seen"][0] + 1.0))
+
+
+@helper
+def link_rate(name: Any) -> float:
+    """Of the pages that hold a name in any case, the share that link it."""
+    seen = name["seen"][0] + name["seen"][1] + name["seen"][2]
+    return float(min((name["linked"][0] + name["linked"][1] + _UNSEEN_LINK_RATE) / (seen + 1.0), 1.0))
+
+
+@helper
+def capital_link_rate(name: Any) -> float:
+    """The same for the pages that hold it with a capital."""
+    return float(min((name["linked"][1] + _UNSEEN_LINK_RATE) / (name["seen"][1] + name["seen"][2] + 1.0), 1.0))
 
 
 @formula

@@ -37,9 +37,9 @@ def held_out(generation: Path, fold: int, most_pages: int = PAGES) -> tuple[Know
 
 def examples_from(view: KnowledgeBase, pages: Labelled, seed: int) -> Examples:
     kinds: list[Excerpts] = list(excerpts(pages, view, seed))
-    return joined(
-        [*(examples_of(view, kind) for kind in kinds), *(examples_of(view, kind, True) for kind in kinds[:3])]
-    )
+    spotted = [examples_of(view, kind) for kind in kinds]
+    given = [examples_of(view, kind, given=True) for kind in kinds[:3]]  # pages, passages and sentences, as written
+    return joined(spotted + given)
 
 
 def learn_from_links(generation: Path) -> tuple[Model | None, int]:

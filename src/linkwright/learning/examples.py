@@ -50,9 +50,8 @@ def examples_of(kb: KnowledgeBase, excerpts: Excerpts, given: bool = False) -> E
     spans: list[list[tuple[int, int]]] = [[] for _ in texts]
     asked = labels[labels["linked"] & given]
     documents = np.searchsorted(bounds, asked["start"], "right") - 1
-    for document, start, end in zip(
-        documents, asked["start"] - bounds[documents], asked["end"] - bounds[documents], strict=True
-    ):
+    offsets = bounds[documents]
+    for document, start, end in zip(documents, asked["start"] - offsets, asked["end"] - offsets, strict=True):
         spans[document].append((start, end))
     batch = prepare(kb, texts, Settings(concepts=excerpts.concepts), spans if given else None, excerpts.queries)
     for stage in EVIDENCE:
@@ -66,13 +65,12 @@ def examples_of(kb: KnowledgeBase, excerpts: Excerpts, given: bool = False) -> E
     exact = label_keys[nearest] == spot_keys
     label = np.append(labels, np.zeros(1, labels.dtype))[nearest]
     meanings = np.where(exact, label["entity"], UNKNOWN)
+    weights = np.where(label["linked"], 1, _INFERRED_WEIGHT) * (meanings != UNKNOWN) * (spots["count"] > 0)
     examples = Examples(
         as_matrix(spot_features(batch)),
         spots["count"].copy(),
         np.full(len(spots), np.nan, np.float32) if given else label["chance"] * exact,
-        (np.where(label["linked"], 1, _INFERRED_WEIGHT) * (meanings != UNKNOWN) * (spots["count"] > 0)).astype(
-            np.float32
-        ),
+        weights.astype(np.float32),
         as_matrix(candidate_features(batch)),
         batch.candidates["entity"] == meanings[batch.candidates["spot"]],
     )

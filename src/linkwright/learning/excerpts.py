@@ -37,9 +37,8 @@ def excerpts(pages: Labelled, kb: KnowledgeBase, seed: int) -> Iterator[Excerpts
     few = np.array(list(pairwise(np.union1d(pages.bounds, cuts[::4]))))
 
     def some(pieces: Array, share: float, recase: Callable[[str], str] = str, hasty: bool = False) -> Labelled:
-        return _recased(
-            rewritten(_cut(pages, pieces[random.random(len(pieces)) < share * _SCALE]), kb, random, hasty), recase
-        )
+        drawn = _cut(pages, pieces[random.random(len(pieces)) < share * _SCALE])
+        return _recased(rewritten(drawn, kb, random, hasty), recase)
 
     yield Excerpts(some(whole, 0.6))
     yield Excerpts(some(few, 0.3))

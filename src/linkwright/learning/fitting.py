@@ -13,7 +13,7 @@ from linkwright.models.network import WIDTH, Network
 from linkwright.stages.scoring import Model, rank
 
 _BATCH_SPOTS = 512
-_DECAY = 0.1
+_DECAY = 0.1  # of the weights, as in AdamW
 _MOMENTUM, _SCALE_MOMENTUM = 0.9, 0.99
 
 

@@ -10,14 +10,15 @@ from linkwright.indexing.bags import Bags, gathered_items, take_off
 from linkwright.indexing.columns import PAGE_COLUMNS, Pages
 from linkwright.indexing.occurrences import add_sightings, link_bags, scan
 from linkwright.indexing.workspace import parts_in, read_table
-from linkwright.kb import schema, slots, store
+from linkwright.kb import schema, store
 from linkwright.kb.knowledge_base import KnowledgeBase
+from linkwright.kb.matcher import name_rows
 from linkwright.kernels import Array, tight_kernel
 from linkwright.text.keys import IN_LOWER, IN_UPPER, phrases
 from linkwright.text.tokens import tokenize
 
 _MOST_PARTS = 60  # are read, however large the wiki
-_LEAST_PROSE = 200
+_LEAST_PROSE = 200  # characters, for a page to be sampled
 # Text outside a wiki names many who are too obscure for it, so some obscure entities are taken out whole.
 _OBSCURE_LINKS, _WITHHELD_SHARE = 3, 0.2
 
@@ -49,7 +50,7 @@ def leave_out(view: KnowledgeBase, pages: Pages, seed: int) -> None:
 
     anchors = tokenize(pages.text.chars, pages.link_starts, pages.link_ends, kb.characters)
     spelt = phrases(anchors.rows, anchors.bounds[:-1], anchors.bounds[1:])
-    names = slots.find_all(kb.name_slots, kb.added_name_slots, spelt["key"]) & slots.ROW
+    names = name_rows(kb, spelt["key"])
     _unlink(kb, names, spelt["form"].copy(), pages.link_entities)
 
     linked = np.unique(pages.link_entities)

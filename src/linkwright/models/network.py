@@ -14,7 +14,7 @@ from linkwright.kernels import Array, address_of, vector_kernel
 
 WIDTH = 32
 STEP = 4  # inputs are taken this many at a time, so their number is a multiple of it
-_LARGE = 1e30
+_LARGE = 1e30  # as a floor, its negative cuts nothing off
 
 
 class Network(NamedTuple):
@@ -81,9 +81,8 @@ def _layer(_context: Any, out: Any, begun: Any, rows: Any, row: Any, weights: An
                 product = builder.fmul(value, builder.load(vector_at(4, column), align=4), flags=["contract"])
                 builder.store(builder.fadd(builder.load(total), product, flags=["contract"]), total)
         total, least = reduce(builder.fadd, map(builder.load, sums)), spread(arguments[5])
-        builder.store(
-            builder.select(builder.fcmp_ordered(">", total, least), total, least), vector_at(0, index(0)), align=4
-        )
+        floored = builder.select(builder.fcmp_ordered(">", total, least), total, least)
+        builder.store(floored, vector_at(0, index(0)), align=4)
         return context.get_dummy_value()
 
     return numba.void(out, begun, rows, numba.int64, weights, numba.float32), generate

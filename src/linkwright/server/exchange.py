@@ -37,9 +37,8 @@ def form_endpoint(answer: Callable[[Request, Form], Response]) -> Callable[[Requ
         query, body = request.scope["query_string"], await request.body()
         kind, parts = request.headers.get("content-type", "").lower(), {}
         if kind.startswith("multipart/form-data"):
-            async with request.form(
-                max_files=0, max_fields=limits.FORM_FIELDS, max_part_size=limits.BODY_BYTES
-            ) as form:
+            parsing = request.form(max_files=0, max_fields=limits.FORM_FIELDS, max_part_size=limits.BODY_BYTES)
+            async with parsing as form:
                 parts = {name: str(value) for name, value in form.items()}
 
         def work() -> Response:

@@ -14,7 +14,7 @@ from linkwright.errors import InputError
 from linkwright.server import limits
 from linkwright.server.exchange import error_response
 
-_OPEN_TO_ORIGINS = re.compile(r"(/token/[^/]+)?/(reconcile|(rest|[a-z]{2})/\w+/?$)")
+_OPEN_TO_ORIGINS = re.compile(r"(/token/[^/]+)?/(reconcile|rest/\w+/?$)")
 # No stranger's DNS can point these at this machine.
 _OWN_HOST = re.compile(rb"(?i)(([\w.-]+\.)?localhost|[\d.]+|\[[\da-f:.]+\])(:\d+)?")
 _ORIGIN = re.compile(r"\*|https?://[\w.:\[\]-]+", re.ASCII)

@@ -13,6 +13,7 @@ LISTED_CHARACTERS = 20_000_000  # times top_k
 EXPLAINED_CHARACTERS = 50_000
 FORM_FIELDS = 100
 IRI_CHARACTERS = 2_000
+_SPAN_CHARACTERS = 30  # a given span counts as the stretch of text that would hold a mention
 
 
 def check(amount: int, limit: int, what: str) -> None:
@@ -29,4 +30,8 @@ def check_spans(spans: Iterable[tuple[int, int]]) -> None:
 
 def check_candidates(characters: int, spans: int, top_k: int | None) -> None:
     """Each candidate is a whole entity, so a long text with many of them would make a reply of gigabytes."""
-    check((characters + 30 * spans) * (top_k or 0), LISTED_CHARACTERS, "for characters times listed candidates")
+    check(
+        (characters + _SPAN_CHARACTERS * spans) * (top_k or 0),
+        LISTED_CHARACTERS,
+        "for characters times listed candidates",
+    )

@@ -53,8 +53,7 @@ class DBpediaFile:
     kind = "dbpedia"
 
     def __init__(self, path: Path, options: ReadOptions) -> None:
-        self.path: Path | None = path
-        self._file = path
+        self.path = path
         self._options = options
         with open_bytes(path) as stream:
             head = stream.read(_HEAD_BYTES).decode(errors="ignore")
@@ -69,7 +68,7 @@ class DBpediaFile:
         self._is_turtle = bool(re.search(r"^\W?@?prefix\s", head, re.MULTILINE | re.IGNORECASE))
 
     def chunks(self) -> Iterator[Chunk]:
-        with open_dump(self._file, self._options.jobs) as (stream, bytes_read):
+        with open_dump(self.path, self._options.jobs) as (stream, bytes_read):
             if stream.peek().startswith(codecs.BOM_UTF8):
                 stream.read(len(codecs.BOM_UTF8))
             if self._is_turtle:

@@ -44,9 +44,10 @@ def open_sources(sources: TableSource | Iterable[TableSource], options: ReadOpti
     found: list[tuple[str, Any]] = []
     given = as_list(sources)
     for source in given:
-        found += (
-            _files(Path(source).expanduser(), options) if isinstance(source, str | os.PathLike) else [("table", source)]
-        )
+        if isinstance(source, str | os.PathLike):
+            found += _files(Path(source).expanduser(), options)
+        else:
+            found.append(("table", source))
     needed = _each_file_once([(kind, source) for kind, source in found if kind != "unneeded"])
     if not needed:
         cause = f"{given[0]}: holds no pages or entities" if given else "there are no sources"

@@ -13,11 +13,10 @@ class FreebaseIds:
     site: Site | None = None
 
     def __init__(self, path: Path, options: ReadOptions) -> None:
-        self.path: Path | None = path
-        self._file = path
+        self.path = path
         self._encoding = options.encoding
 
     def chunks(self) -> Iterator[Chunk]:
-        entries = snapshot_entries(self._file, self._encoding)
-        size = self._file.stat().st_size  # read in seconds, so progress is one step
+        entries = snapshot_entries(self.path, self._encoding)
+        size = self.path.stat().st_size  # read in seconds, so progress is one step
         return fact_chunks(((title, Fact.OUTSIDE_ID, f"freebase:{mid}") for title, mid in entries), lambda: size)

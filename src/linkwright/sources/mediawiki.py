@@ -30,8 +30,7 @@ class MediaWikiDump:
     kind = "mediawiki"
 
     def __init__(self, path: Path, options: ReadOptions) -> None:
-        self.path: Path | None = path
-        self._path, self._options = path, options
+        self.path, self._options = path, options
         head = self._head()
         namespaces = {int(space.get("key")): space.text or "" for space in head.iterfind(".//{*}namespace[@key]")}
         self._prefixes = set(namespaces.values())
@@ -43,17 +42,17 @@ class MediaWikiDump:
             head = next(blocks)[0] or next(blocks, (b"", 0))[0]  # after an empty block, any damage is raised
         root = re.search(rb"<mediawiki\b", head)
         if not root:
-            raise InputError(f"{self._path}: this is not a wiki's XML dump, which starts with <mediawiki>")
+            raise InputError(f"{self.path}: this is not a wiki's XML dump, which starts with <mediawiki>")
         end = re.search(rb"(?<=</siteinfo>)|<page>|</mediawiki>|\Z", head)
         try:
             return _parsed(head[root.start() : end and end.start()] + b"</mediawiki>")
         except etree.XMLSyntaxError as error:
-            raise InputError(f"{self._path}: its <siteinfo> is damaged or cut short ({error.msg})") from None
+            raise InputError(f"{self.path}: its <siteinfo> is damaged or cut short ({error.msg})") from None
 
     def _blocks(self, size: int, jobs: int) -> Generator[tuple[bytes, int], None, None]:
         """The dump in UTF-8, with how much of the file has been read."""
         decoder = None
-        for number, (block, bytes_read) in enumerate(blocks_of(self._path, size, jobs)):
+        for number, (block, bytes_read) in enumerate(blocks_of(self.path, size, jobs)):
             if number == 0 and (encoding := _encoding(block)) != "utf-8":
                 decoder = codecs.getincrementaldecoder(encoding)("replace")
             yield decoder.decode(block).encode() if decoder else block, bytes_read
@@ -67,11 +66,11 @@ class MediaWikiDump:
                 cut = 0 if cut < 0 else cut + len(b"</page>")
                 rest = xml[cut:] if cut else _without_old_revisions(xml)
                 if len(rest) > _LONGEST_REVISION:
-                    raise InputError(f"{self._path}: a page is damaged, or is longer than {_LONGEST_REVISION >> 20} MB")
+                    raise InputError(f"{self.path}: a page is damaged, or is longer than {_LONGEST_REVISION >> 20} MB")
                 if cut:
                     yield Chunk(partial(self._parse, xml, cut), bytes_read)
             if b"</mediawiki>" not in rest or b"<page>" in rest:
-                raise InputError(f"{self._path}: the dump is cut short or damaged (it does not end with </mediawiki>)")
+                raise InputError(f"{self.path}: the dump is cut short or damaged (it does not end with </mediawiki>)")
         except InputError as error:
             if not self._options.allow_truncated:
                 raise InputError(f"{error}; fetch it again, or use what is there with --allow-truncated") from None

@@ -27,12 +27,11 @@ class PageProps:
     site: Site | None = None
 
     def __init__(self, path: Path, options: ReadOptions) -> None:
-        self.path: Path | None = path
-        self._file = path
+        self.path = path
         self._options = options
 
     def chunks(self) -> Iterator[Chunk]:
-        with open_dump(self._file, self._options.jobs) as (stream, bytes_read):
+        with open_dump(self.path, self._options.jobs) as (stream, bytes_read):
             sql = stream.read(_CHUNK_BYTES)
             while more := stream.read(_CHUNK_BYTES):
                 row = _ROW_START.search(sql, len(sql) - _LONGEST_ROW)
@@ -41,8 +40,8 @@ class PageProps:
                 sql = sql[cut:] + more
             if not _WHOLE_END.search(sql[-256:]):
                 if not self._options.allow_truncated:
-                    raise InputError(f"{self._file}: is cut short; download it again, or give --allow-truncated")
-                logging.getLogger(__name__).warning(f"{self._file}: is cut short, so some pages have no Wikidata id")
+                    raise InputError(f"{self.path}: is cut short; download it again, or give --allow-truncated")
+                logging.getLogger(__name__).warning(f"{self.path}: is cut short, so some pages have no Wikidata id")
             yield Chunk(partial(_parse, sql), bytes_read())
 
 

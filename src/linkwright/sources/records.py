@@ -87,8 +87,10 @@ class ReadOptions:
 class Source(Protocol):
     """Chunks come in the same order, with the same cuts, on every run. Bad input raises InputError."""
 
-    path: Path | None
     kind: str  # such as "mediawiki" or "table"
     site: Site | None
+
+    @property
+    def path(self) -> Path | None: ...
 
     def chunks(self) -> Iterator[Chunk]: ...

@@ -24,12 +24,11 @@ class TacKnowledgeBase:
     site: Site | None = None
 
     def __init__(self, path: Path, options: ReadOptions) -> None:
-        self.path: Path | None = path
-        self._file = path
+        self.path = path
         self._options = options
 
     def chunks(self) -> Iterator[Chunk]:
-        with open_dump(self._file, self._options.jobs) as (stream, bytes_read):
+        with open_dump(self.path, self._options.jobs) as (stream, bytes_read):
             yield from fact_chunks(self._facts(stream), bytes_read)
 
     def _facts(self, stream: IO[bytes]) -> Iterator[Statement | None]:

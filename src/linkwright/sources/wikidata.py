@@ -34,8 +34,7 @@ class WikidataDump:
     kind = "wikidata"
 
     def __init__(self, path: Path, options: ReadOptions, joined: bool = False) -> None:
-        self.path: Path | None = path
-        self._file = path
+        self.path = path
         self._options = options
         self._joined = joined
         self._language = options.language or "en"
@@ -44,7 +43,7 @@ class WikidataDump:
         self.site: Site | None = None if joined else Site("wikidata", self._language)
 
     def chunks(self) -> Iterator[Chunk]:
-        with open_dump(self._file, self._options.jobs) as (stream, bytes_read):
+        with open_dump(self.path, self._options.jobs) as (stream, bytes_read):
             first = last = b""
             fits = not self._joined
             while lines := stream.readlines(_CHUNK_BYTES):

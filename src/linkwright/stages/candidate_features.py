@@ -53,10 +53,8 @@ def _describe_entity(entity: Any, fit: Any, row: Any) -> None:
     row["place"], row["work"] = kind == schema.PLACE, kind == schema.WORK
     row["entity_links"], row["proper"] = fit["fame"], (entity["proper"] >> 6) / 3
     row["has_page"] = entity["flags"] & (schema.HAS_PAGE | schema.HAS_ROW) != 0
-    row["neighbours"], row["telling_words"] = (
-        rough_log(1.0 + min(entity["neighbours"], _ENOUGH_ITEMS)),
-        rough_log(1.0 + min(entity["telling_words"], _ENOUGH_ITEMS)),
-    )
+    row["neighbours"] = rough_log(1.0 + min(entity["neighbours"], _ENOUGH_ITEMS))
+    row["telling_words"] = rough_log(1.0 + min(entity["telling_words"], _ENOUGH_ITEMS))
     row["ties"], row["affinity"] = rough_log(1 + 4 * fit["ties"]), rough_log(1 + 4 * fit["affinity"])
     row["best_affinity"], row["near_affinity"] = fit["best_affinity"], rough_log(1 + 8 * fit["near_affinity"])
     row["page_ties"] = rough_log(1 + 4 * fit["page_ties"])
@@ -78,20 +76,17 @@ def _describe(kb: Arrays, tokens: Array, spots: Array, candidates: Array, fits: 
             prefetch(kb.senses, ahead["sense"])
             candidate, row = candidates[at], rows[at]
             entity, fit = kb.entities[candidate["entity"]], fits[candidate["node"]]
-            row["prior"], row["varied"], row["inherited"] = (
-                candidate["prior"],
-                candidate["varied"],
-                candidate["inherited"],
-            )
+            row["prior"] = candidate["prior"]
+            row["varied"] = candidate["varied"]
+            row["inherited"] = candidate["inherited"]
             row["log_prior"] = rough_log(max(candidate["prior"], candidate["varied"]) + 1e-4)
             if candidate["sense"] >= 0:
                 _describe_sense(kb.senses[candidate["sense"]], entity, row)
             _describe_entity(entity, fit, row)
             apart = is_apart(fit, name_of(spot), spot["first"], spot["last"])
             row["other_vote"] = fit["vote"] if apart else fit["other_vote"]
-            row["type_fit"] = (
-                kb.contexts[before]["before"][entity["type"]] + kb.contexts[after]["after"][entity["type"]]
-            )
+            kind = entity["type"]
+            row["type_fit"] = kb.contexts[before]["before"][kind] + kb.contexts[after]["after"][kind]
             best_affinity, best_telling = max(best_affinity, row["affinity"]), max(best_telling, row["telling"])
         for at in range(begin, end):
             row = rows[at]

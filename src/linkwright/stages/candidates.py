@@ -20,7 +20,7 @@ from linkwright.kernels import Array, helper, prefetch, tight_kernel
 from linkwright.stages.batch import CANDIDATE, COVERED, GIVEN, LOCATED, Batch
 
 _OWN, _VARIED, _INHERITED = range(3)
-_MOST_INHERITED = 3
+_MOST_INHERITED = 3  # of the antecedent's senses
 _AHEAD = 8
 
 

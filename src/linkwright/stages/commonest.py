@@ -1,15 +1,15 @@
 """Scores each candidate by how often its name is a link to it, with no regard to the rest of the text."""
 
-from linkwright.kb.schema import Arrays
+from linkwright.kb.schema import Arrays, capital_link_rate, link_rate
 from linkwright.kernels import Array, tight_kernel
 from linkwright.stages.batch import GIVEN, Batch
-from linkwright.stages.spotting import CARELESS, capital_link_rate, link_rate
+from linkwright.stages.spotting import in_any_case
 from linkwright.text.characters import SENTENCE
 from linkwright.text.keys import IN_LOWER
 
 
 def score_by_prior(batch: Batch) -> Batch:
-    any_case = (batch.carelessness >= CARELESS) | batch.queries | batch.settings.concepts
+    any_case = in_any_case(batch)
     _score(batch.kb.arrays, batch.tokens.rows, any_case, batch.spots, batch.candidates)
     if batch.evidence is not None:
         batch.evidence["prior"] = batch.candidates["prior"]

@@ -5,11 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from linkwright.kb.schema import COUNT_MASK, COUNTS, ITEM_SHIFT, STOP_WORD, Arrays
-from linkwright.kernels import Array, helper, prefetch, rough_log, signed, tight_kernel, unchecked_helper
+from linkwright.kb.schema import COUNT_MASK, COUNTS, ITEM_SHIFT, STOP_WORD, Arrays, capital_link_rate, link_rate
+from linkwright.kernels import SPREAD, Array, helper, prefetch, rough_log, signed, tight_kernel, unchecked_helper
 from linkwright.stages.batch import COVERED, GIVEN, WHOLE_RUN, Batch
 from linkwright.stages.graph import Graph, prefetch_lists
-from linkwright.stages.spotting import capital_link_rate, link_rate
 from linkwright.text.characters import SENTENCE
 from linkwright.text.keys import IN_LOWER
 
@@ -35,12 +34,13 @@ FIT = np.dtype(
         )
     ]
 )
-_LEAST_BACKING = 0.1
+_LEAST_BACKING = 0.1  # so that a candidate with no ties keeps some of its vote
 _WORD_SLOTS = 1 << 16
-_LINKS_PER_PAGE = 80
-_SURE_LINK_RATE = 0.5
+_OWN_WORD = 128  # in a slot, above the rarity: the word is part of the mention that is being read
+_LINKS_PER_PAGE = 80  # a rough figure, which turns a KB's pages into its links
+_SURE_LINK_RATE = 0.5  # a name that is linked this often has a whole vote
 _DOUBT = 0.15  # for a name inside a longer one, or one that is probably short for another
-_NEAR_TOKENS = 8.0
+_NEAR_TOKENS = 8.0  # the distance at which a tie counts half towards `near_affinity`
 _RAREST = 15.0  # the base-2 logarithm of the rank of a word that is not among the common ones
 
 
@@ -118,7 +118,7 @@ def _vote_again(spots: Array, candidates: Array, fits: Array) -> None:
 
 @unchecked_helper
 def _word_slot(word: int) -> Any:
-    return np.uint16(word * 0x9E3779B1 >> 16)
+    return np.uint16(word * SPREAD >> 16)
 
 
 @unchecked_helper
@@ -146,16 +146,16 @@ def _read_words(kb: Arrays, tokens: Array, graph: Graph, rarities: Array, fits: 
             start, titled, bracketed = entity["lists"], entity["title_words"], entity["bracket_words"]
             fit["fame"] = rough_log(entity["links"] + 2.0)
             for at in range(fit["first"], fit["last"]):
-                rarities[_word_slot(tokens[at]["word"])] |= 128
+                rarities[_word_slot(tokens[at]["word"])] |= _OWN_WORD
             for at in range(start, start + titled + bracketed):
                 rarity = signed(rarities[_word_slot(signed(kb.lists[at]))])
-                fit["title_rarity"] += rarity * (rarity < 128) / 32
+                fit["title_rarity"] += rarity * (rarity < _OWN_WORD) / 32
                 fit["title_missing"] += rarity == 0
                 fit["bracket_share"] += (rarity > 0 and at >= start + titled) / max(bracketed, 1)
             items = kb.lists[start + titled + bracketed + entity["neighbours"] :][: entity["telling_words"]]
             fit["words"] = _worth_present(items, rarities) / 128
             for at in range(fit["first"], fit["last"]):
-                rarities[_word_slot(tokens[at]["word"])] &= 127
+                rarities[_word_slot(tokens[at]["word"])] &= _OWN_WORD - 1
         for at in range(passage["first"], passage["last"]):
             rarities[_word_slot(tokens[at]["word"])] = 0
 

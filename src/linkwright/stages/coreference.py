@@ -4,18 +4,17 @@ from typing import Any
 
 import numpy as np
 
-from linkwright.kb.schema import COMPANY_SUFFIX, PERSON, STOP_WORD, Arrays
+from linkwright.kb.schema import COMPANY_SUFFIX, PERSON, STOP_WORD, Arrays, link_rate
 from linkwright.kernels import Array, helper, signed, tight_kernel
 from linkwright.stages.abbreviations import defined_abbreviation, is_beside_bracket
 from linkwright.stages.batch import ACRONYM, BEGINNING, COVERED, ENDING, GIVEN, WHOLE_RUN, Batch
-from linkwright.stages.spotting import link_rate
 from linkwright.text.characters import COMMA
 from linkwright.text.keys import IN_LOWER, NO_WORDS, extended, initials_key, key_of
 from linkwright.text.tokens import LOWER, MIXED, UPPER
 
 _SHORT_FORM = np.dtype([("key", np.uint64), ("spot", np.int32), ("rank", np.int16), ("how", np.int16)])
 _FORMS_PER_SPOT = 12  # room in the table; a name has at most seven short forms
-_LONGEST_BEGINNING = 3
+_LONGEST_BEGINNING = 3  # words of a short form
 # A form goes to the name of the highest rank, and of those to the latest before it.
 _WEAK, _LIKELY, _SURNAME, _DEFINED = 1, 2, 3, 4
 _LEAST_LINK_RATE = 0.15  # for a name in lower case, or inside a longer run, to count as one

@@ -3,7 +3,7 @@
 import numpy as np
 
 from linkwright.arrays import ranges
-from linkwright.kb import slots
+from linkwright.kb.matcher import name_rows
 from linkwright.kernels import Array
 from linkwright.stages.batch import GIVEN, SPOT, WHOLE_RUN, Batch
 from linkwright.text.keys import MAX_WORDS, phrases
@@ -40,7 +40,7 @@ def spots_at(batch: Batch, spans: Array) -> Array:
     # A span may cut a token in two, so its name is read from its own characters.
     own = tokenize(batch.text.chars, starts, np.where(unreadable, starts, ends), kb.characters)
     spelt = phrases(own.rows, own.bounds[:-1], own.bounds[1:])
-    names = slots.find_all(kb.name_slots, kb.added_name_slots, spelt["key"]) & slots.ROW
+    names = name_rows(kb, spelt["key"])
     given["name"] = np.where((kb.names["sense_count"][names] > 0) & (given["last"] > given["first"]), names, 0)
     given["form"], given["flags"], given["antecedent"], given["score"] = spelt["form"], GIVEN | WHOLE_RUN, -1, 1
     return given

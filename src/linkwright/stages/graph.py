@@ -15,11 +15,11 @@ from linkwright.kb.schema import (
     Arrays,
     neighbours_start,
 )
-from linkwright.kernels import Array, helper, prefetch, signed, tight_kernel, unchecked_helper
+from linkwright.kernels import SPREAD, Array, helper, prefetch, signed, tight_kernel, unchecked_helper
 from linkwright.stages.batch import Batch
 
 PASSAGE_TOKENS = 800
-MAX_NODES = 1024
+MAX_NODES = 1024  # of a passage, which ends early if it has more; this bounds the table of pairs
 # Where its spots, nodes and edges start, and the tokens that it covers. A last row closes the bounds.
 PASSAGE = np.dtype([(name, np.int32) for name in ("spots", "nodes", "edges", "first", "last")])
 # Between two nodes: the code of their count in `schema.COUNTS`, and whether one's page links to the other.
@@ -58,7 +58,7 @@ def graph_of(batch: Batch) -> Graph:
 
 @unchecked_helper
 def _home(table: Array, entity: int) -> Any:
-    return np.uint64(entity * 0x9E3779B1 >> 12 & len(table) - 1)
+    return np.uint64(entity * SPREAD >> 12 & len(table) - 1)
 
 
 @unchecked_helper
@@ -92,14 +92,13 @@ def _cut(token_bounds: Array, spots: Array, candidates: Array, table: Array, pas
     while at < len(spots):
         document, passage, base = spots[at]["document"], passages[count], nodes
         begin, end = token_bounds[document], token_bounds[document + 1]
-        length = max(-(-(end - begin) // max(-(-(end - begin) // PASSAGE_TOKENS), 1)), 1)
+        parts = max(-(-(end - begin) // PASSAGE_TOKENS), 1)  # of equal length, so that the last is not a scrap
+        length = max(-(-(end - begin) // parts), 1)
         first = begin + (spots[at]["first"] - begin) // length * length
-        passage["spots"], passage["nodes"], passage["first"], passage["last"] = (
-            at,
-            base,
-            first,
-            min(first + length, end),
-        )
+        passage["spots"] = at
+        passage["nodes"] = base
+        passage["first"] = first
+        passage["last"] = min(first + length, end)
         while at < len(spots) and spots[at]["document"] == document and spots[at]["first"] < first + length:
             if nodes - base + 3 * MAX_SENSES >= MAX_NODES:
                 break

@@ -86,9 +86,8 @@ class FavourRecognised:
             spots = batch.spots
             recognised, chances = is_recognised(batch), spots["score"].copy()
             raised = chances + self.trust * (1 - chances)
-            factors = np.where(
-                recognised, np.divide(raised, chances, out=np.ones_like(raised), where=chances > 0), self.others
-            )
+            gains = np.divide(raised, chances, out=np.ones_like(raised), where=chances > 0)
+            factors = np.where(recognised, gains, self.others)
             batch.candidates["score"] *= factors[batch.candidates["spot"]]
             spots["score"] = np.where(recognised, raised, chances * self.others)
             if batch.evidence is not None:

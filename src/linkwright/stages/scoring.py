@@ -22,7 +22,8 @@ SPOT_WIDTH, CANDIDATE_WIDTH = SPOT_ROW.itemsize // 4, CANDIDATE_ROW.itemsize // 
 VERDICT_WIDTH = CANDIDATE_WIDTH + 4
 
 
-_STRANGER, _LONGEST_PERSONAL_NAME = 0.25, 3
+_STRANGER = 0.25  # what a surname keeps of its own meanings when its full name is not in the KB
+_LONGEST_PERSONAL_NAME = 3  # words
 _CONCEPT_LEAN = 1.0  # in log-odds; editors link few of the common nouns that `concepts` asks for
 _FOLLOWING = 0.6  # how much of a short form's meaning comes from its full name
 

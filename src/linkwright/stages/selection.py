@@ -10,9 +10,10 @@ from linkwright.kernels import Array, helper, tight_kernel
 from linkwright.stages.batch import LINK, Batch, Reading
 from linkwright.stages.readings import Option, readings_of
 
-_LEAST_NIL_SCORE = 0.4
+_LEAST_NIL_SCORE = 0.4  # the chance of being a mention that an unknown name needs to be reported
 # Whoever gives a span mostly expects the KB to have it, so NIL has to be several times likelier to win.
 _NIL_WEIGHT = 0.2
+_NO_RIVALS = 2  # no candidate has twice the score of the best
 
 
 class _Rules(NamedTuple):
@@ -42,7 +43,7 @@ class Select:
             float(own if settings.min_score is None else settings.min_score),
             float(self.fallback),
             # Rivals count together towards the pipeline's threshold, but a caller's holds for each answer.
-            float(self.rival if batch.queries and settings.min_score is None else 2),
+            float(self.rival if batch.queries and settings.min_score is None else _NO_RIVALS),
             self.longest_first,
             settings.concepts or given,
             settings.nil and not batch.queries,
@@ -102,10 +103,8 @@ def _has_type(batch: Batch, entities: Array) -> Array:
         return np.ones(len(entities), np.bool_)
     distinct, places = np.unique(entities, return_inverse=True)
     known = batch.kb.entities(np.maximum(distinct, 0).tolist())
-    wanted: Array = (np.array([entity.type.casefold() in types for entity in known], np.bool_) & (distinct >= 0))[
-        places
-    ]
-    return wanted
+    wanted: Array = np.array([entity.type.casefold() in types for entity in known], np.bool_) & (distinct >= 0)
+    return wanted.take(places)
 
 
 @helper
@@ -146,11 +145,8 @@ def _best(
         ):
             if rules.concepts or entities[entity]["proper"] >= PROPER_FROM:
                 link["entity"], link["score"] = entity, score
-                ranks[at] = (
-                    -1
-                    - together / (1 + together)
-                    - (spot["last"] - spot["first"]) * (1.0 if rules.longest_first else 1e-6)
-                )
+                word_worth = 1.0 if rules.longest_first else 1e-6  # more than any score, or only to break a tie
+                ranks[at] = -1 - together / (1 + together) - (spot["last"] - spot["first"]) * word_worth
         elif rules.nil and spot["score"] >= _LEAST_NIL_SCORE and highest < rules.threshold:
             link["score"], ranks[at] = spot["score"] - highest, -spot["score"] / 2
 

@@ -4,15 +4,22 @@ from typing import Any
 
 import numpy as np
 
-from linkwright.kb.schema import COMPANY_SUFFIX, HONORIFIC, STOP_WORD, Arrays, capital_share
+from linkwright.kb.schema import (
+    COMPANY_SUFFIX,
+    HONORIFIC,
+    STOP_WORD,
+    Arrays,
+    capital_link_rate,
+    capital_share,
+    link_rate,
+)
 from linkwright.kernels import Array, helper, prefetch, rough_log, tight_kernel
 from linkwright.stages import batch as kinds
 from linkwright.stages.batch import Batch
 from linkwright.stages.context import stands_alone
 from linkwright.stages.coreference import is_personal
-from linkwright.stages.spotting import capital_link_rate, is_joined, link_rate
 from linkwright.text.characters import CLOSE, COMMA, HYPHEN, OPEN, QUOTE, SENTENCE, SPACE
-from linkwright.text.keys import IN_LOWER, IN_UPPER
+from linkwright.text.keys import IN_LOWER, IN_UPPER, is_joined
 from linkwright.text.tokens import MIXED, NUMBER, POSSESSIVE
 
 # By the kind of evidence, which is how `explain` and the ablation speak of them.
@@ -30,7 +37,7 @@ SPOT_FEATURES = {
     "length of the text": "company passage_length query",
 }
 SPOT_ROW = np.dtype([(name, np.float32) for names in SPOT_FEATURES.values() for name in names.split()])
-_NEARBY_SPOTS = 6
+_NEARBY_SPOTS = 6  # earlier ones that may overlap a spot; a bound keeps the time linear
 
 
 def spot_features(batch: Batch) -> Array:
@@ -75,21 +82,15 @@ def _describe_name(kb: Arrays, spot: Any, row: Any) -> None:
         row["capital_share"] = capital_share(name)
     varied, shortened = spot["varied"], spot["shortened"]
     row["lengthened"] = varied == kinds.LENGTHENED
-    row["suffixed"], row["inflected"], row["trimmed"] = (
-        varied == kinds.SUFFIXED,
-        varied == kinds.INFLECTED,
-        varied == kinds.TRIMMED,
-    )
-    row["located"], row["region_code"], row["corrected"] = (
-        varied == kinds.LOCATED,
-        varied == kinds.REGION_CODE,
-        varied == kinds.CORRECTED,
-    )
-    row["ending"], row["beginning"], row["acronym"] = (
-        shortened == kinds.ENDING,
-        shortened == kinds.BEGINNING,
-        shortened == kinds.ACRONYM,
-    )
+    row["suffixed"] = varied == kinds.SUFFIXED
+    row["inflected"] = varied == kinds.INFLECTED
+    row["trimmed"] = varied == kinds.TRIMMED
+    row["located"] = varied == kinds.LOCATED
+    row["region_code"] = varied == kinds.REGION_CODE
+    row["corrected"] = varied == kinds.CORRECTED
+    row["ending"] = shortened == kinds.ENDING
+    row["beginning"] = shortened == kinds.BEGINNING
+    row["acronym"] = shortened == kinds.ACRONYM
 
 
 @helper
@@ -147,17 +148,14 @@ def _describe(
             if spot["last"] > spot["first"]:
                 _describe_words(kb, tokens, spot, row)
             if spot["count"]:
-                row["repeats"] = (
-                    fits[candidates[spot["candidates"]]["node"]]["standing"] - stands_alone(tokens, spot) > 0
-                )
+                commonest = fits[candidates[spot["candidates"]]["node"]]
+                row["repeats"] = commonest["standing"] - stands_alone(tokens, spot) > 0
             if spot["antecedent"] >= 0:
                 antecedent = spots[spot["antecedent"]]
                 row["antecedent_known"] = antecedent["name"] != 0 or antecedent["variant"] != 0
                 row["antecedent_personal"] = is_personal(kb, tokens, antecedent)
-            row["company"], row["passage_length"] = (
-                rough_log(1 + company[place]),
-                rough_log(1 + passage["last"] - passage["first"]),
-            )
+            row["company"] = rough_log(1 + company[place])
+            row["passage_length"] = rough_log(1 + passage["last"] - passage["first"])
             row["carelessness"], row["query"] = carelessness[spot["document"]], queries
 
 
@@ -192,7 +190,5 @@ def _describe_overlaps(spots: Array, candidates: Array, allowed: Array, rows: Ar
 
 @helper
 def _nest(outer: Any, outer_rate: float, inner: Any, inner_rate: float) -> None:
-    inner["outer_rate"], outer["inner_rate"] = (
-        max(inner["outer_rate"], outer_rate),
-        max(outer["inner_rate"], inner_rate),
-    )
+    inner["outer_rate"] = max(inner["outer_rate"], outer_rate)
+    outer["inner_rate"] = max(outer["inner_rate"], inner_rate)

@@ -18,28 +18,35 @@ from linkwright.kb.schema import (
     REGION,
     STOP_WORD,
     Arrays,
+    capital_link_rate,
     capital_share,
+    link_rate,
 )
 from linkwright.kernels import Array, helper, prefetch, tight_kernel
 from linkwright.stages.batch import COVERED, SPOT, WHOLE_RUN, Batch
+from linkwright.stages.placing import place_spot
 from linkwright.stages.preparing import ORDINARY
-from linkwright.text.characters import CLOSE, COMMA, HYPHEN, INITIAL, OPEN, PARAGRAPH, PERIOD, SENTENCE, SIGIL, SPACE
-from linkwright.text.keys import IN_LOWER, IN_UPPER, MAX_WORDS, form_of, is_glued
+from linkwright.text.characters import COMMA, INITIAL, PERIOD, SENTENCE, SIGIL, SPACE
+from linkwright.text.keys import IN_LOWER, IN_UPPER, MAX_WORDS, is_glued, is_joined
 from linkwright.text.tokens import LOWER, MIXED, NUMBER, UPPER, Text
 
-CARELESS = 0.25  # of a document's names lack their capital; then any name is looked for in lower case
+_CARELESS = 0.25  # of a document's names lack their capital; then any name is looked for in lower case
 _LEAST_LINK_RATE = 0.01  # of a name in lower case; this drops nearly every ordinary word before it costs anything
 _LEAST_CAPITAL_LINK_RATE = 0.003
-_COVERING_LINK_RATE = 0.35
-_HEADLINE = 150
-_LONGEST_RUN = 8
-_DOT, _AT = ord("."), ord("@")
+_COVERING_LINK_RATE = 0.35  # from here, a name that lacks its capitals still hides the names inside it
+_HEADLINE = 150  # out of 255; a sentence with more of its ordinary words capitalised is a headline
+_LONGEST_RUN = 8  # words; a longer run of capitals is a heading or a list, not one name
+_AT = ord("@")
 _AHEAD = 8
 
 
+def in_any_case(batch: Batch) -> Array:
+    """For each document, whether a name in lower case counts like any other."""
+    return batch.carelessness >= (0 if batch.queries or batch.settings.concepts else _CARELESS)
+
+
 def spot_names(batch: Batch) -> Batch:
-    any_case = batch.queries or batch.settings.concepts
-    floors = np.where(any_case or batch.carelessness >= CARELESS, EVERY_NAME, np.full(len(batch.texts), CAREFUL_TEXT))
+    floors = np.where(in_any_case(batch), EVERY_NAME, CAREFUL_TEXT)
     kb, tokens = batch.kb.arrays, batch.tokens
     matches, bounds = match(kb, tokens, floors)
     batch.spots = filled(
@@ -48,70 +55,6 @@ def spot_names(batch: Batch) -> Batch:
         lambda spots: _spot(kb, batch.text, tokens.rows, tokens.bounds, matches, bounds, spots),
     )
     return batch
-
-
-@helper
-def link_rate(name: Any) -> float:
-    """Of the pages that hold a name in any case, the share that link it."""
-    seen = name["seen"][0] + name["seen"][1] + name["seen"][2]
-    return float(min((name["linked"][0] + name["linked"][1] + 0.3) / (seen + 1.0), 1.0))
-
-
-@helper
-def capital_link_rate(name: Any) -> float:
-    return float(min((name["linked"][1] + 0.3) / (name["seen"][1] + name["seen"][2] + 1.0), 1.0))
-
-
-@helper
-def place_spot(
-    kb: Arrays, text: Text, tokens: Array, document: int, first: int, last: int, name: int, spot: Any
-) -> bool:
-    """Fill in a spot. It is no use, and this is false, if it would hold half a bracket."""
-    chars, limit = text.chars, text.bounds[document + 1]
-    end, depth = tokens[last - 1]["end"], 0
-    for at in range(first + 1, last):
-        gap = tokens[at]["gap"]
-        depth += (gap & OPEN != 0) - (gap & CLOSE != 0)
-        if depth < 0:
-            return False
-    if end < limit and depth == 1 and chars[end] == ord(")"):
-        end, depth = end + 1, 0
-    elif end < limit and _keeps_tail(kb, chars[end], tokens, last, name):
-        end += 1
-    spot["document"], spot["first"], spot["last"], spot["name"] = document, first, last, name
-    spot["start"], spot["end"], spot["form"] = tokens[first]["start"], end, form_of(tokens, first, last)
-    spot["variant"], spot["antecedent"], spot["candidates"], spot["count"] = 0, -1, 0, 0
-    spot["score"], spot["nil"], spot["flags"], spot["varied"], spot["shortened"] = 0, 0, 0, 0, 0
-    return depth == 0
-
-
-@helper
-def _keeps_tail(kb: Arrays, tail: int, tokens: Array, last: int, name: int) -> bool:
-    """The stop of "Inc." and "Calif.", and the mark of "Yahoo!"."""
-    word = tokens[last - 1]
-    if last < len(tokens) and tokens[last]["gap"] & ~SPACE == 0:
-        return False
-    if name != 0 and kb.names[name]["tail"] == tail:
-        return last == len(tokens) or tokens[last]["start"] > word["end"]
-    short = word["flags"] & (COMPANY_SUFFIX | REGION) != 0 and word["end"] - word["start"] <= 5
-    return bool(tail == _DOT and short and word["shape"] != UPPER and _goes_on(tokens, last))
-
-
-@helper
-def _goes_on(tokens: Array, at: int) -> bool:
-    """Whether the sentence plainly goes on, so that the stop before this token is not its end."""
-    return bool(
-        at < len(tokens)
-        and not tokens[at]["gap"] & PARAGRAPH
-        and (tokens[at]["shape"] > MIXED or tokens[at]["gap"] & (COMMA | OPEN))
-    )
-
-
-@helper
-def is_joined(tokens: Array, at: int) -> bool:
-    """Whether a token and the one before it could be words of one name."""
-    gap = tokens[at]["gap"]
-    return bool(gap in (0, SPACE, HYPHEN, INITIAL, INITIAL | SPACE))
 
 
 @helper
@@ -137,16 +80,15 @@ def _run_end(tokens: Array, first: int, end: int) -> int:
 
 
 @helper
-def is_meaningless(tokens: Array, first: int, last: int, form: int) -> bool:
+def _is_meaningless(tokens: Array, first: int, last: int, form: int) -> bool:
     """Only a date, a number, one letter, or stop words."""
     dated = stops = 0
     for at in range(first, last):
         token = tokens[at]
         dated += token["shape"] == NUMBER or token["flags"] & DATE_WORD != 0
         stops += token["flags"] & STOP_WORD != 0
-    letter = (
-        last - first == 1 and tokens[first]["shape"] <= LOWER and tokens[first]["end"] - tokens[first]["start"] == 1
-    )
+    head = tokens[first]
+    letter = last - first == 1 and head["shape"] <= LOWER and head["end"] - head["start"] == 1
     plain = form == IN_LOWER or (form != IN_UPPER and last - first == 1)
     return bool(dated == last - first or letter or (stops == last - first and plain))
 
@@ -252,7 +194,7 @@ def _spot(
                 last, form, name = found["last"], found["form"], kb.names[found["name"]]
                 if (
                     _is_worth_trying(name, token, form, last - first)
-                    and not is_meaningless(tokens, first, last, form)
+                    and not _is_meaningless(tokens, first, last, form)
                     and not _takes_too_much(kb, tokens, first, last, form, name)
                     and place_spot(kb, text, tokens, document, first, last, found["name"], spots[count])
                 ):
@@ -262,17 +204,14 @@ def _spot(
             # Spans that are no name of the KB may still be a form of one, or an unknown name.
             run = run_end if starts_run and run_end - first <= _LONGEST_RUN else 0
             extended = _extended_end(tokens, max(longest, run), end) if longest or run else 0
-            code = (
-                first + 1
-                if coded and count == before and run != first + 1 and _follows_place(tokens, spots, before, first)
-                else 0
-            )
+            unspotted = coded and count == before and run != first + 1
+            code = first + 1 if unspotted and _follows_place(tokens, spots, before, first) else 0
             for last in (code, run, extended):
                 known = False
                 for other in range(before, count):
                     known |= spots[other]["last"] == last
                 if last and not known and place_spot(kb, text, tokens, document, first, last, 0, spots[count]):
-                    count += last == code or not is_meaningless(tokens, first, last, spots[count]["form"])
+                    count += last == code or not _is_meaningless(tokens, first, last, spots[count]["form"])
             for other in range(before, count):
                 spot = spots[other]
                 whole = spot["last"] == run

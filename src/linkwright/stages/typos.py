@@ -9,14 +9,14 @@ from linkwright.kb.schema import Arrays
 from linkwright.kb.slots import ROW
 from linkwright.kernels import Array, helper, signed, tight_kernel
 from linkwright.stages.batch import CORRECTED, GIVEN, SPOT, Batch
-from linkwright.stages.spotting import is_joined, place_spot
+from linkwright.stages.placing import place_spot
 from linkwright.text.characters import SPACE, entry_of
-from linkwright.text.keys import NO_WORDS, extended, key_of
+from linkwright.text.keys import NO_WORDS, extended, is_joined, key_of
 from linkwright.text.tokens import EMPTY_KEY, LOWER, Text, with_letter
 
 _SHORTEST_WORD, _LONGEST_WORD = 3, 24
 _SHORTEST_NAME = 6  # characters; a shorter one is one slip away from too many others
-_RARE_RANK = 10_000
+_RARE_RANK = 10_000  # a commoner word is taken to be spelt as it was meant
 _REACH = 3  # words on each side of a misspelt one in a query
 _DROP, _SWAP, _SPLIT, _CHANGE = range(4)
 _LETTERS, _A = 26, ord("a")

@@ -27,7 +27,7 @@ from linkwright.text.tokens import LOWER, MIXED, POSSESSIVE, UPPER, text_of, tok
 from linkwright.text.wordlists import region_abbreviations
 
 _S = ord("s")
-_NEARBY_SPOTS = 4
+_NEARBY_SPOTS = 4  # on each side, among which those inside "Paris, TX" are sought
 
 
 class Regions(NamedTuple):
@@ -67,7 +67,7 @@ def _with_region(regions: Regions, key: Any, word: int) -> Any:
 
 @helper
 def _located(kb: Arrays, regions: Regions, tokens: Array, first: int, last: int) -> int:
-    """ "Paris, Texas" for the "Paris" of "Paris, TX" or of "Paris, Texas"."""
+    """Finds "Paris, Texas" for the "Paris" of "Paris, TX" or of "Paris, Texas"."""
     if last == len(tokens) or tokens[last]["gap"] & ~COMMA != SPACE:
         return 0
     state, name = tokens[last], 0
@@ -99,7 +99,7 @@ def _trimmed(kb: Arrays, tokens: Array, first: int, last: int, given: bool) -> i
 
 @helper
 def _with_word_before(kb: Arrays, tokens: Array, first: int, last: int) -> int:
-    """ "The Exorcist" for "the Exorcist", and "President Reagan" for its "Reagan"."""
+    """Finds "The Exorcist" for "the Exorcist", and "President Reagan" for its "Reagan"."""
     if tokens[first]["shape"] > MIXED or not tokens[first - 1]["flags"] & CONTINUES:
         return 0
     name = _named(kb, key_of(tokens, first - 1, last))

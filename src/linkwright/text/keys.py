@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from linkwright.kernels import Array, helper, tight_kernel
-from linkwright.text.characters import JOINTS, entry_of
+from linkwright.text.characters import HYPHEN, INITIAL, JOINTS, SPACE, entry_of
 from linkwright.text.tokens import (
     EMPTY_KEY,
     LOWER,
@@ -73,6 +73,13 @@ def is_glued(tokens: Array, at: int) -> bool:
     )
 
 
+@helper
+def is_joined(tokens: Array, at: int) -> bool:
+    """Whether a token and the one before it could be words of one name."""
+    gap = tokens[at]["gap"]
+    return bool(gap in (0, SPACE, HYPHEN, INITIAL, INITIAL | SPACE))
+
+
 def phrases(tokens: Array, firsts: Array, lasts: Array) -> Array:
     """The key and the spelling of each range of tokens."""
     rows = np.empty(len(firsts), PHRASE)
@@ -104,11 +111,9 @@ def _phrases(tokens: Array, firsts: Array, lasts: Array, rows: Array) -> None:
         joints = 0
         for inner in range(first + 1, last):
             joints |= tokens[inner]["gap"]
-        row["key"], row["form"], row["joints"] = (
-            key_of(tokens, first, last),
-            form_of(tokens, first, last),
-            joints & JOINTS,
-        )
+        row["key"] = key_of(tokens, first, last)
+        row["form"] = form_of(tokens, first, last)
+        row["joints"] = joints & JOINTS
         row["possessive"] = last > first and tokens[last - 1]["shape"] == POSSESSIVE
 
 

@@ -15,6 +15,7 @@ _EXPORTS = "other/mediawiki_content_current"
 _WIKI_NAME = re.compile(r"[a-z][a-z0-9_]*(wiki(books|news|quote|source|versity|voyage)?|wiktionary)")
 # A server's word for a file's name never leads out of the download folder.
 _FILE_NAME = r"\w[\w.-]*\.(?:bz2|gz)"
+_CHECKSUM_LINE = re.compile(rf"(?m)^([0-9a-f]{{64}}) [ *]?(?:\./)?({_FILE_NAME})\s*$")
 _ARTICLE_JOBS = ("articlesdump", "articlesmultistreamdump")
 
 # For the estimate alone; docs/building.md says where they come from.
@@ -153,9 +154,7 @@ class _Listing:
     def _export(self, date: str) -> Iterator[DumpFile]:
         folder = f"{self._exports}/{_dashed(date)}/xml/bzip2"
         sums = ask(self._client, f"{folder}/SHA256SUMS")  # written last, so it is the sign of completion
-        for checksum, name in re.findall(
-            rf"(?m)^([0-9a-f]{{64}}) [ *]?(?:\./)?({_FILE_NAME})\s*$", sums.text if sums else ""
-        ):
+        for checksum, name in _CHECKSUM_LINE.findall(sums.text if sums else ""):
             head = ask(self._client, f"{folder}/{name}", "HEAD")
             if head is None or "Content-Length" not in head.headers:
                 raise InputError(f"{folder}/{name}: is listed but not served; try another --date or --mirror")

@@ -29,7 +29,8 @@ _MOST_PARTS = 200
 _QUESTIONS_A_DOCUMENT = 3
 _REACHES = (40, 120, 400, 2000)  # characters on each side of a mention, so from a sentence to an article
 WITHHELD = 0.15  # of the queries
-_RARE_LINKS, _LEAST_WEIGHT = 2, 0.03
+_RARE_LINKS = 2  # an entity with this many is withheld half as often as one with none
+_LEAST_WEIGHT = 0.03  # so that the famous are withheld now and then
 _QUALIFIER = re.compile(r" \(.*|, .*")
 
 

@@ -22,7 +22,7 @@ from linkwright.stages.preparing import prepare
 
 STEP = "Fitting the SVMs"
 COMBINER_SHARE = 0.28  # as the paper's 1,500 of 5,404 queries
-COST = 0.3
+COST = 0.3  # the SVMs' C
 _DOCUMENTS_AT_ONCE = 200
 
 

@@ -43,11 +43,8 @@ def store_texts(kb: KnowledgeBase, folder: Path, progress: Progress) -> int:
         rows = [row for row, _ in chunk]
         texts = [f"{entity.title}\n\n{text}" for entity, (_, text) in zip(kb.entities(rows), chunk, strict=True)]
         batch = spot_names(prepare(kb, texts, Settings()))
-        return (
-            rows,
-            texts,
-            bags.bags_of(bags.as_spelt(batch.text, batch.tokens), gazetteer, batch.spots[named_spots(batch)]),
-        )
+        names = batch.spots[named_spots(batch)]
+        return rows, texts, bags.bags_of(bags.as_spelt(batch.text, batch.tokens), gazetteer, names)
 
     writer = new_index(folder / INDEX).writer(_WRITER_BYTES, 1)
     with array_writer(folder, "keys") as keys, array_writer(folder, "counts") as counts:
@@ -59,9 +56,8 @@ def store_texts(kb: KnowledgeBase, folder: Path, progress: Progress) -> int:
                 writer.add_document(document)
             keys.write(found.keys.data)
             counts.write(found.counts.data)
-            np.add.at(
-                frequencies, found.keys[found.keys >> bags.KIND_SHIFT == bags.WORD] % len(frequencies), np.int32(1)
-            )
+            words = found.keys[found.keys >> bags.KIND_SHIFT == bags.WORD]
+            np.add.at(frequencies, words % len(frequencies), np.int32(1))
             lengths.append(np.diff(found.bounds))
             bag_of[rows] = np.arange(len(rows)) + stored + 1
             stored += len(rows)
@@ -119,9 +115,8 @@ def _page_texts(kb: KnowledgeBase, progress: Progress) -> Iterator[tuple[int, st
     for done, part in enumerate(reversed(parts)):  # of two pages with one title, the build keeps the later
         progress(STEP, done, len(parts))
         pages = read_table(part, ["title", "text"])
-        yield from zip(
-            entities_titled(kb.arrays, pages["title"]).tolist()[::-1], pages["text"].to_pylist()[::-1], strict=True
-        )
+        rows = entities_titled(kb.arrays, pages["title"]).tolist()
+        yield from zip(rows[::-1], pages["text"].to_pylist()[::-1], strict=True)
     progress(STEP, len(parts), len(parts))
 
 

@@ -211,9 +211,8 @@ def read_sign(page: Page, lexicon: Array, at: int, end: int, out: Output) -> int
         return at + 1
     if byte == ord(")") and cursor.link < 0:
         take_back(text, cursor, punctuation=True)
-        if cursor.text > max(cursor.fixed, cursor.bold) and text[cursor.text - 1] == ord(
-            "("
-        ):  # all that it held was dropped
+        # Brackets go too if all that they held was dropped.
+        if cursor.text > max(cursor.fixed, cursor.bold) and text[cursor.text - 1] == ord("("):
             cursor.text -= 1
             take_back(text, cursor, punctuation=False)
             return at + 1

@@ -45,7 +45,8 @@ class Pairs(NamedTuple):
     def hashed(self, candidates: slice = slice(None)) -> tuple[Array, Array, Array]:
         """A sparse matrix with rows of unit length, as its values, their columns and the bounds of its rows."""
         categories = self.categories[ranges(self.category_starts[candidates], self.category_counts[candidates])]
-        starts, counts = (np.repeat(of[candidates], self.category_counts[candidates]) for of in self[1:3])
+        starts = np.repeat(self.word_starts[candidates], self.category_counts[candidates])
+        counts = np.repeat(self.word_counts[candidates], self.category_counts[candidates])
         keys = self.words[ranges(starts, counts)].astype(np.uint64) << np.uint64(32) | np.repeat(categories, counts)
         keys *= np.uint64(0x9E3779B97F4A7C15)
         keys = (keys ^ keys >> np.uint64(32)) * np.uint64(0xD6E8FEB86659FD93) >> np.uint64(64 - PAIR_BITS)
@@ -101,8 +102,12 @@ def features_of(batch: Batch, queries: Queries, texts: Texts) -> Features:
     category_bounds = bounds_of([len(its) for its in categories])
     words, word_bounds = _telling_words(documents, idf)
     pairs = Pairs(
-        *(words, word_bounds[document_of], np.diff(word_bounds)[document_of]),
-        *(hashes, category_bounds[title_of], np.diff(category_bounds)[title_of]),
+        words=words,
+        word_starts=word_bounds[document_of],
+        word_counts=np.diff(word_bounds)[document_of],
+        categories=hashes,
+        category_starts=category_bounds[title_of],
+        category_counts=np.diff(category_bounds)[title_of],
     )
     return Features({name: column.astype(np.float64) for name, column in columns.items()}, pairs)
 

@@ -4,23 +4,23 @@ from typing import Any
 
 import numpy as np
 
-from linkwright.kb.schema import COMPANY_SUFFIX, ORGANISATION, OTHER, PERSON, Arrays
+from linkwright.kb.schema import COMPANY_SUFFIX, ORGANISATION, OTHER, PERSON, Arrays, capital_link_rate, link_rate
 from linkwright.kernels import Array, helper, tight_kernel
 from linkwright.results import TYPES
 from linkwright.stages.batch import GIVEN, Batch
 from linkwright.stages.candidates import sense_weight
 from linkwright.stages.coreference import is_personal
 from linkwright.stages.ner import RECOGNISED
-from linkwright.stages.spotting import CARELESS, capital_link_rate, link_rate
+from linkwright.stages.spotting import in_any_case
 from linkwright.text.characters import SENTENCE
 from linkwright.text.keys import IN_LOWER
 
-_LEAST_LINK_RATE = 0.15
+_LEAST_LINK_RATE = 0.15  # for a name of the KB to count as a named entity
 
 
 def named_spots(batch: Batch) -> Array:
     """The given spots, and the longest likely names around them."""
-    any_case = (batch.carelessness >= CARELESS) | batch.queries | batch.settings.concepts
+    any_case = in_any_case(batch)
     named = np.zeros(len(batch.spots), np.bool_)
     _choose(batch.kb.arrays, batch.tokens.rows, any_case, batch.spots, named)
     return np.flatnonzero(named)

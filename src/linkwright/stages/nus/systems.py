@@ -91,9 +91,8 @@ def system_scores(verdicts: dict[str, Verdict]) -> Array:
 
 
 def trusted_systems(combiner: Array, verdicts: dict[str, Verdict]) -> Array:
-    trusted: Array = ((system_scores(verdicts)[:, None] * combiner[:, :-1]).sum(axis=2) + combiner[:, -1]).argmax(
-        axis=1
-    )
+    margins = (system_scores(verdicts)[:, None] * combiner[:, :-1]).sum(axis=2) + combiner[:, -1]
+    trusted: Array = margins.argmax(axis=1)
     return trusted
 
 

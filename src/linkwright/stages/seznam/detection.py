@@ -7,7 +7,7 @@ from linkwright.kb.schema import BY_LABEL, STOP_WORD, Arrays
 from linkwright.kernels import Array, helper, prefetch, tight_kernel
 from linkwright.stages.batch import SPOT, Batch
 from linkwright.stages.candidates import FindCandidates
-from linkwright.stages.spotting import place_spot
+from linkwright.stages.placing import place_spot
 from linkwright.text.tokens import UPPER, Text
 
 _AHEAD = 8

@@ -54,10 +54,8 @@ def add_ranks(graphs: Graphs, emitted: Array, damping: np.float32, iterations: i
     ranks, outflow, sent = scratch[0], scratch[1], scratch[2]
     for window in graphs.windows:
         begin, nodes = window["begin"], window["nodes"]
-        equal, related = (
-            graphs.edges[window["edges"] : window["related"]],
-            graphs.edges[window["related"] : window["end"]],
-        )
+        equal = graphs.edges[window["edges"] : window["related"]]
+        related = graphs.edges[window["related"] : window["end"]]
         for node in range(nodes):
             outflow[node], sent[node], ranks[node] = 0, 1, emitted[begin + node]
         _spread(equal, sent, np.float32(1), outflow)

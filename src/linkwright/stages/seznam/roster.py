@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from linkwright.kernels import Array, helper, tight_kernel
+from linkwright.kernels import SPREAD, Array, helper, tight_kernel
 from linkwright.stages.batch import Batch
 
 
@@ -41,7 +41,7 @@ def cleared(table: Array, slots: int) -> int:
 @helper
 def slot_of(table: Array, mask: int, keys: Array, key: int) -> int:
     """The slot that holds a key's place in `keys`, or else the empty one that it would go in."""
-    at = key * 0x9E3779B1 >> 16 & mask
+    at = key * SPREAD >> 16 & mask
     while table[at] >= 0 and keys[table[at]] != key:
         at = at + 1 & mask
     return at
