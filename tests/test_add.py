@@ -267,3 +267,13 @@ def test_only_a_built_kb_is_added_to(kb, tmp_path):
     (kb / "additions.jsonl").write_text('{"id": "a"')
     with pytest.raises(KBError, match="line 1: this addition is damaged"):
         linkwright.add([ZORBLAT], kb)
+
+
+def test_a_name_without_its_id_does_not_double_an_entity(tmp_path):
+    kb = linkwright.build(STOCK, tmp_path / "stock").path
+    row = {"name": "Blorvex Corporation", "aliases": "BVX"}
+    with pytest.raises(InputError, match="is the name of the id 'c1'"):
+        linkwright.add([row], kb)
+    with pytest.raises(InputError, match="--column id=HEADER"):
+        linkwright.add([{"SKU": "c1", "aliases": "BVX"}], kb)
+    assert linkwright.add([row | {"id": "c2"}], kb).counts["added"] == 1

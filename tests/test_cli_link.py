@@ -6,6 +6,7 @@ import io
 import json
 import subprocess
 import sys
+import zipfile
 from pathlib import Path
 
 import lxml.html
@@ -149,3 +150,20 @@ def test_linking_a_text_loads_no_heavy_library():
     loaded = {line.rpartition("|")[2].strip().partition(".")[0] for line in result.stderr.splitlines()}
     assert "numba" in loaded
     assert loaded.isdisjoint({"pyarrow", "duckdb", "rich", "lxml", "httpx", "pyoxigraph", "sklearn", "wordfreq"})
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["in.jsonl", "--min-score", 50], "from 0 to 1"),
+        (["in.jsonl", "--top-k", 3, "--format", "csv"], "no place for the candidates"),
+        (["in.jsonl", "--kb", "in.jsonl"], "linkwright build"),
+        (["report.pdf"], "save it as plain text"),
+        (["report.docx"], "save it as plain text"),
+    ],
+)
+def test_a_common_mistake_is_told_with_its_remedy(arguments, cause):
+    Path("report.pdf").write_bytes(b"%PDF-1.4\n\xe2\xe3\n")
+    with zipfile.ZipFile("report.docx", "w") as archive:
+        archive.writestr("word/document.xml", "<document>Nokia</document>")
+    assert cause in run("link", *arguments, status=1).stderr

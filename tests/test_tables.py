@@ -211,3 +211,14 @@ def test_the_manuals_example(tmp_path):
 )
 def test_the_starter_is_a_table_that_links_news(text, expected):
     assert [id for _, id in links(Linker(), text)] == expected
+
+
+@pytest.mark.parametrize("language", ["german", "DE", "de_DE"])
+def test_a_language_must_be_a_code(tmp_path, language):
+    with pytest.raises(linkwright.InputError, match="such as en or de"):
+        linkwright.build([{"name": "Schnell"}], tmp_path / "kb", language=language)
+
+
+def test_a_number_is_not_an_id(linker):
+    with pytest.raises(linkwright.InputError, match="an id must be a str, not int"):
+        linker.entity(7)

@@ -178,6 +178,8 @@ class Linker:
         self.kb.verify()
 
     def _rows(self, id: str) -> list[int]:
+        if not isinstance(id, str):
+            raise InputError(f"an id must be a str, not {type(id).__name__}")
         return [row for row in self.kb.rows_of([id]).tolist() if row >= 0]
 
     def _plan(self, options: Options) -> tuple[list[Stage], Settings]:

@@ -40,6 +40,6 @@ def open_starter() -> KnowledgeBase:
     kb = KnowledgeBase.open(folder)
     logging.getLogger("linkwright").warning(
         f"Using the starter KB, which has only {len(kb.arrays.entities):,} entities. "
-        "For real use, run: linkwright build simplewiki, then add --kb simplewiki"
+        "For real use, run: linkwright build simplewiki, then pass --kb simplewiki"
     )
     return kb

@@ -113,6 +113,8 @@ def _run(options: Mapping[str, Any], *, queries: bool, given: bool, per_entity: 
     form = options["form"] or (out and format_of(out)) or "jsonl"
     if to_terminal and not options["form"]:
         form = "tsv" if per_entity else "text"
+    if options["top_k"] and form in ("csv", "tsv", "parquet", "nif", "erd", "tac"):
+        raise InputError(f"{form} has no place for the candidates of --top-k; use --format jsonl")
     linker = startup.open_linker(options)
     from linkwright.workflows.corpus import CorpusRun
 

@@ -53,7 +53,7 @@ def load_numba() -> None:
             if not self.said:
                 self.said = True
                 finish()
-                say("Compiling for this machine. That happens once, and later runs start at once.")
+                say("Compiling for this machine. Each feature does so only on its first use.")
 
         def on_end(self, _: object) -> None:
             """Only the start is news."""

@@ -20,6 +20,7 @@ from linkwright.tabular.streams import format_suffix, open_bytes
 STANDARD_INPUT = Path("-")
 _TURTLE = re.compile(r"(#.*\s+)*(@prefix|@base|PREFIX)\s+[\w-]*:?\s*<")
 _LIST_SUFFIXES = (".tsv", ".tab")
+_OFFICE_SUFFIXES = (".doc", ".docx", ".odt", ".ppt", ".pptx", ".odp")  # these begin as a workbook does
 
 
 def is_nif(name: str, start: str) -> bool:
@@ -108,6 +109,8 @@ class Corpus:
 
     def _read_stream(self, stream: BufferedReader, name: str, own_id: str) -> Iterator[Document]:
         options, head = self._options, stream.peek()
+        if head.startswith(b"%PDF-") or (format_suffix(name) in _OFFICE_SUFFIXES and table_format("", head) == "excel"):
+            raise InputError(f"{name}: PDF, Word and PowerPoint files are not read; save it as plain text")
         table = table_format(name, head, options.encoding)
         form = options.form or self._form(name, opening(head, options.encoding), table)
         id_prefix = f"{own_id}:" if len(self._paths) > 1 or self._folders else ""

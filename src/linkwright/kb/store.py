@@ -26,8 +26,9 @@ def current_generation(folder: Path) -> Path:
     if not folder.exists():
         raise KBError(f"{folder}: there is no such KB; make one with linkwright build")
     if not (folder / POINTER).is_file():
-        cause = "its build has not finished; run it again to go on" if (folder / _LOCK).exists() else "this is not a KB"
-        raise KBError(f"{folder}: {cause}")
+        if (folder / _LOCK).exists():
+            raise KBError(f"{folder}: its build has not finished; run it again to go on")
+        raise KBError(f"{folder}: this is not a KB; a KB is the folder that linkwright build makes of a table or dump")
     name = (folder / POINTER).read_bytes().decode(errors="replace").strip()
     if not (name.startswith(_GENERATION) and name.removeprefix(_GENERATION).isalnum()):
         raise damaged(folder, f"its file {POINTER!r} names no generation")

@@ -116,7 +116,7 @@ def entity_rows(
     try:
         sample = list(islice(rows, _SAMPLE_ROWS))
     except NoHeaderError as error:
-        raise NoHeaderError(f"{error}; say which column holds the names with --column name=HEADER") from None
+        raise NoHeaderError(f"{error}; {_header_hint(reading)}") from None
     present = dict.fromkeys(chain.from_iterable(cells for _, cells in sample))
     if sample:
         _check_headers(reading, present, [headers[key] for key in map(_field, columns or {}) if key in headers])
@@ -148,10 +148,15 @@ def _headers(columns: Mapping[str, str], fields: tuple[str, ...]) -> dict[str, s
     return {key: header for key, header in headers.items() if header}
 
 
+def _header_hint(reading: Reading) -> str:
+    ids = ", or the ids with --column id=HEADER" if len(reading.wanted) > 1 else ""
+    return f"say which column holds the names with --column name=HEADER{ids}"
+
+
 def _check_headers(reading: Reading, present: Mapping[str, None], mapped: list[str]) -> None:
     found = ", ".join(islice(present, 30))
     if present.keys().isdisjoint(reading.wanted):
-        raise NoHeaderError(f"{reading.no_header(found)}; say which column holds the names with --column name=HEADER")
+        raise NoHeaderError(f"{reading.no_header(found)}; {_header_hint(reading)}")
     for header in mapped:
         if header not in present:
             raise InputError(f'{reading.name}: --column names "{header}", but the columns are {found}')

@@ -43,6 +43,7 @@ def add(
         kept = {addition.id: addition for addition in read_additions(folder)}
         with base.reading():
             changes = _identified(base, kept, rows)
+            _refuse_doubles(current, kept, rows, changes)
             counts = _counts(changes, kept)
             for change in changes:
                 kept[change.id] = kept.get(change.id, Addition(change.id)).then(change)
@@ -97,6 +98,20 @@ def _identified(
             raise InputError(f"{place}: the KB has no entity with the id {row.subject!r}{_hint(base, row)}")
         changes.append(change)
     return changes
+
+
+def _refuse_doubles(
+    kb: KnowledgeBase, kept: Mapping[str, Addition], rows: Sequence[tuple[str, EntityRow]], changes: Sequence[Addition]
+) -> None:
+    """A row that has an entity's title and no id is most likely meant to correct it, and would double it."""
+    for (place, row), change in zip(rows, changes, strict=True):
+        is_new = row.subject == row.name and not (row.id or change.corrects or change.id in kept)
+        for sense in kb.senses(row.name) if is_new else ():
+            if sense.entity.title == row.name:
+                raise InputError(
+                    f"{place}: {row.name!r} is the name of the id {sense.entity.id!r}; "
+                    'put that in an "id" column to change it, or a new id to add a namesake'
+                )
 
 
 def _hint(kb: KnowledgeBase, row: EntityRow) -> str:

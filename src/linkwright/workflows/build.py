@@ -65,6 +65,8 @@ def build(
     folder = Path(out).expanduser()
     if jobs is not None and jobs < 1:
         raise InputError(f"jobs must be at least 1, not {jobs}")
+    if language and not re.fullmatch(r"[a-z]{2,3}(-[a-z]+)*", language):
+        raise InputError(f"language must be a code in lower case, such as en or de, not {language!r}")
     jobs = jobs or cores()
     # Decompressing is under half of reading, and costs more on several threads than on one.
     options = ReadOptions(allow_truncated, encoding, columns or {}, language, jobs=(jobs + 1) // 2)
