@@ -12,7 +12,7 @@ from linkwright.kb.knowledge_base import KnowledgeBase
 from linkwright.version import __version__
 
 _TABLES = Path(__file__).parent / "data" / "starter"
-_MAKERS = ("text", "kb", "indexing")  # a change to these packages makes a new starter too
+_MAKERS = ("text/*.py", "kb/*.py", "indexing/*.py", "indexing/*.sql")  # a change to these makes a new starter too
 _WAIT_SECONDS = 600  # for another process that is building it
 
 
@@ -21,7 +21,7 @@ def open_starter() -> KnowledgeBase:
     import platformdirs
 
     tables = sorted(_TABLES.glob("*.tsv"))
-    makers = [file for package in _MAKERS for file in sorted((_TABLES.parents[1] / package).glob("*.py"))]
+    makers = [file for pattern in _MAKERS for file in sorted(_TABLES.parents[1].glob(pattern))]
     checksum = zlib.crc32(b"".join(file.read_bytes() for file in (*tables, *makers)))
     cache_folder = Path(
         os.environ.get("LINKWRIGHT_CACHE") or platformdirs.user_cache_dir("linkwright", appauthor=False)
