@@ -135,6 +135,7 @@ def test_objects_json_and_arrow_agree(linker):
 
 def test_types_filter_after_overlaps(each):
     assert found(each.link("We read the New York Times in Espoo.", types="place")) == [("Espoo", "Espoo")]
+    assert found(each.link("We saw Nokia in Espoo.", types=["Company"])) == [("Nokia", "Nokia")]
     with pytest.raises(InputError, match="no type 'planet'"):
         each.link("Espoo", types=["planet"])
 

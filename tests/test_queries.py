@@ -56,6 +56,7 @@ def test_total_recall(linker):
         ("arnold schwarzeneger age", "Arnold Schwarzenegger"),
         ("colin farerll age", "Colin Farrell"),
         ("michele obama book", "Michelle Obama"),
+        ("barak obama", "Barack Obama"),
         ("colinfarrell age", "Colin Farrell"),
         ("mc donalds menu", "McDonald's"),
         ("zurich hotels", "Zürich"),

@@ -15,7 +15,6 @@ from linkwright.results import TYPES
 from linkwright.stages.batch import Settings, Snapshot, Stage
 
 Only = str | os.PathLike[str] | Iterable[str]
-_SPELLINGS = {"organization": "organisation", "org": "organisation", "location": "place"}
 
 
 class Options(TypedDict, total=False):
@@ -52,10 +51,13 @@ def _types(kb: KnowledgeBase, types: str | Iterable[str] | None) -> frozenset[st
     listed = [name.strip().casefold() for name in (types.split(",") if isinstance(types, str) else types or ())]
     wanted = frozenset(filter(None, listed))
     if not wanted <= set(TYPES):
+        from linkwright.tabular.entity_cells import TYPE_OF
+
         known = kb.derived(_types_in_use)
-        if unknown := [name for name in sorted(wanted) if _SPELLINGS.get(name, name) not in known]:
+        if unknown := [name for name in sorted(wanted) if TYPE_OF.get(name, name) not in known]:
             raise InputError(f"this KB has no type {unknown[0]!r}; it has {', '.join(sorted(known)[:30])}")
-    return wanted | {_SPELLINGS.get(name, name) for name in wanted} or None
+        wanted |= {TYPE_OF.get(name, name) for name in wanted}
+    return wanted or None
 
 
 def _types_in_use(kb: KnowledgeBase) -> set[str]:

@@ -33,7 +33,7 @@ def build(
     ] = False,
     no_train: Annotated[bool, Option("--no-train", help="Use the generic model, and train none.")] = False,
     jobs: Annotated[int | None, Option("--jobs", "-j", metavar="N", min=1, help="[default: all cores]")] = None,
-    memory: Annotated[str | None, Option(metavar="SIZE", help="The most memory to use, such as 4GB.")] = None,
+    memory: Annotated[str | None, Option(metavar="SIZE", help="Memory for sorting and joining, such as 4GB.")] = None,
     allow_truncated: Annotated[bool, Option("--allow-truncated", help="Use what a cut-off dump holds.")] = False,
     language: Annotated[
         str | None, Option(metavar="CODE", help="The names' language, such as de. [default: the wiki's, else en]")

@@ -10,6 +10,7 @@ from linkwright.kb.slots import ROW
 from linkwright.kernels import Array, helper, signed, tight_kernel
 from linkwright.stages.batch import CORRECTED, GIVEN, SPOT, Batch
 from linkwright.stages.placing import place_spot
+from linkwright.stages.preparing import NAMELIKE
 from linkwright.text.characters import SPACE, entry_of
 from linkwright.text.keys import NO_WORDS, extended, is_joined, key_of
 from linkwright.text.tokens import EMPTY_KEY, LOWER, Text, with_letter
@@ -113,6 +114,12 @@ def _correct_given(kb: Arrays, chars: Array, tokens: Array, spots: Array, letter
                         best, spot["variant"], spot["varied"] = worth, name, CORRECTED
 
 
+@helper
+def _is_beside_name(tokens: Array, at: int) -> bool:
+    before = is_joined(tokens, at) and tokens[at - 1]["capital"] > NAMELIKE
+    return bool(before or (at + 1 < len(tokens) and is_joined(tokens, at + 1) and tokens[at + 1]["capital"] > NAMELIKE))
+
+
 @tight_kernel
 def _correct_queries(kb: Arrays, text: Text, tokens: Array, bounds: Array, letters: Array, spots: Array) -> int:
     count = 0
@@ -124,7 +131,7 @@ def _correct_queries(kb: Arrays, text: Text, tokens: Array, bounds: Array, lette
                 count += 1
             # A rare word may be a slip too, if another spelling makes a longer name.
             word = tokens[at]["word"]
-            rare = not 0 < tokens[at]["common"] < _RARE_RANK and kb.names[word]["sense_count"] == 0
+            rare = word == 0 or (not 0 < tokens[at]["common"] < _RARE_RANK and _is_beside_name(tokens, at))
             length = _spell(kb, text.chars, tokens[at], letters) if rare else 0
             if length:
                 first, last = at, at + 1
@@ -132,8 +139,6 @@ def _correct_queries(kb: Arrays, text: Text, tokens: Array, bounds: Array, lette
                     first -= 1
                 while last < min(at + 1 + _REACH, bounds[query + 1]) and is_joined(tokens, last):
                     last += 1
-                if word and last - first == 1:
-                    continue
                 _, name, first, last = _best_correction(kb, tokens, at, letters, length, (first, at), (at + 1, last))
                 if (
                     name

@@ -21,9 +21,19 @@ from linkwright.stages.batch import (
 )
 from linkwright.stages.preparing import ORDINARY
 from linkwright.stages.spotting import is_postal_code
-from linkwright.text.characters import COMMA, INITIAL, SENTENCE, SPACE
+from linkwright.text.characters import CAPITAL, COMMA, INITIAL, SENTENCE, SIGIL, SMALL, SPACE, entry_of
 from linkwright.text.keys import NO_WORDS, extended, key_of
-from linkwright.text.tokens import LOWER, MIXED, POSSESSIVE, UPPER, text_of, tokenize_text, without_letter
+from linkwright.text.tokens import (
+    EMPTY_KEY,
+    LOWER,
+    MIXED,
+    POSSESSIVE,
+    UPPER,
+    text_of,
+    tokenize_text,
+    with_entry,
+    without_letter,
+)
 from linkwright.text.wordlists import region_abbreviations
 
 _S = ord("s")
@@ -118,6 +128,18 @@ def _is_listed(tokens: Array, first: int, last: int) -> bool:
     return bool(goes_on or tokens[first]["gap"] & COMMA or last == len(tokens) or not tokens[last]["gap"] & COMMA)
 
 
+@helper
+def _hashtag_key(kb: Arrays, chars: Array, tag: Any) -> Any:
+    """That of "New York" for "#NewYork"."""
+    key, word, after_small = NO_WORDS, EMPTY_KEY, False
+    for at in range(tag["start"], tag["end"]):
+        entry = entry_of(kb.characters, chars[at])
+        if after_small and entry & 0xFF == CAPITAL:
+            key, word = extended(key, word), EMPTY_KEY
+        word, after_small = with_entry(word, entry), entry & 0xFF == SMALL
+    return extended(key, word)
+
+
 @tight_kernel
 def _vary(kb: Arrays, regions: Regions, chars: Array, tokens: Array, spots: Array) -> None:
     for at in range(len(spots)):
@@ -145,6 +167,8 @@ def _vary(kb: Arrays, regions: Regions, chars: Array, tokens: Array, spots: Arra
             ):
                 name = _named(kb, _with_region(regions, key_of(tokens, first, last - 1), word["word"]))
                 how = REGION_CODE if last - first == 1 else LOCATED
+        if name == 0 and spot["name"] == 0 and last - first == 1 and word["shape"] == MIXED and word["gap"] & SIGIL:
+            spot["name"] = _named(kb, _hashtag_key(kb, chars, word))
         if name == 0 and spot["name"] == 0:
             name, how = _trimmed(kb, tokens, first, last, spot["flags"] & GIVEN != 0), TRIMMED
             if name == 0 and chars[word["end"] - 1] == _S:

@@ -17,7 +17,7 @@ _TYPE_SPELLINGS = {
     "event": "events",
     "other": "misc ukn",
 }
-_TYPE_OF = {spelling: name for name in TYPES for spelling in (name, *_TYPE_SPELLINGS[name].split())}
+TYPE_OF = {spelling: name for name in TYPES for spelling in (name, *_TYPE_SPELLINGS[name].split())}
 _YES = ("yes", "y", "true", "1", "x")
 _NO = ("no", "n", "false", "0", "")
 _MISSING = frozenset({"na", "n/a", "#n/a", "nan", "null", "none", "-"})
@@ -29,7 +29,7 @@ _FREEBASE = re.compile(r"(?:\S*freebase\.com(?:/ns)?)?/?([mg])[./]([0-9a-z_]+)")
 
 def entity_type(cell: object) -> str:
     text = one_line(cell)
-    return _TYPE_OF.get(header_key(text), text)
+    return TYPE_OF.get(header_key(text), text)
 
 
 def decimal_mark(weights: Iterable[tuple[int, object]], table: str) -> str:

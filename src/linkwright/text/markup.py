@@ -1,5 +1,6 @@
 """What is not prose: URLs, e-mail addresses, HTML tags, Markdown link targets and code."""
 
+import html
 import re
 from collections.abc import Iterator, Sequence
 
@@ -10,21 +11,20 @@ from linkwright.text.tokens import Text
 _ADDRESS = r"[^\s<>\"]*"
 # Each pattern runs only on a text that holds its sign. Repeats are bounded, so unclosed markup takes linear time.
 _PATTERNS = [
-    (sign, re.compile(pattern), stand_in)
-    for sign, pattern, stand_in in [
-        ("/", r"://" + _ADDRESS, MASKED),
-        ("www.", r"www\." + _ADDRESS, MASKED),
-        ("/", r"\.(?:com|org|net|edu|gov|io|co|ly|uk|de)/" + _ADDRESS, MASKED),
-        ("@", r"@(?<=[\w.+-]@)[\w-]+\.[\w.-]*\w", MASKED),
-        ("<", r"(?is)<(script|style|code|pre)\b[^<>]*>.*?(?:</\1\s*>|\Z)|<!--.*?(?:-->|\Z)", MASKED),
-        ("<", r"</?[A-Za-z][\w:-]*(?:\s+[\w:-]+=[^<>]{0,2000}|\s*/?)>", MASKED),
-        ("]", r"\]\([^\s()]{0,2000}(?:\([^\s()]{0,200}\)[^\s()]{0,200})?(?: \"[^\"\n]{0,200}\")?\)", MASKED),
-        ("`", r"(?s)```.*?(?:```|\Z)|`(?<![`\w]`)[^`\n]{1,200}`(?![`\w])", MASKED),
-        ("~", r"(?ms)^~~~\w*\r?$.*?(?:^~~~|\Z)", MASKED),
-        ("&", r"&(?:nbsp|quot|lt|gt|apos|[lr][sd]quo|[mn]dash|#x?[0-9a-fA-F]{1,6});", MASKED),
-        ("&", r"amp;(?<=&amp;)", IGNORED),
+    (sign, re.compile(pattern))
+    for sign, pattern in [
+        ("/", r"://" + _ADDRESS),
+        ("www.", r"www\." + _ADDRESS),
+        ("/", r"\.(?:com|org|net|edu|gov|io|co|ly|uk|de)/" + _ADDRESS),
+        ("@", r"@(?<=[\w.+-]@)[\w-]+\.[\w.-]*\w"),
+        ("<", r"(?is)<(script|style|code|pre)\b[^<>]*>.*?(?:</\1\s*>|\Z)|<!--.*?(?:-->|\Z)"),
+        ("<", r"</?[A-Za-z][\w:-]*(?:\s+[\w:-]+=[^<>]{0,2000}|\s*/?)>"),
+        ("]", r"\]\([^\s()]{0,2000}(?:\([^\s()]{0,200}\)[^\s()]{0,200})?(?: \"[^\"\n]{0,200}\")?\)"),
+        ("`", r"(?s)```.*?(?:```|\Z)|`(?<![`\w]`)[^`\n]{1,200}`(?![`\w])"),
+        ("~", r"(?ms)^~~~\w*\r?$.*?(?:^~~~|\Z)"),
     ]
 ]
+_REFERENCE = re.compile(r"&#?\w{1,10};(?=([^\W\d]{2})?)")
 _ADDRESS_START = re.compile(r"[\w.+-]{0,64}\Z")
 _ADDRESS_MIDDLE = ":.@"
 
@@ -33,13 +33,27 @@ def without_markup(texts: Sequence[str], text: Text) -> Array:
     """The code points, with markup overwritten so that offsets stay."""
     chars, whole = text.chars, "".join(texts)
     patterns = [entry for entry in _PATTERNS if entry[0] in whole]
+    if "&" in whole:
+        chars = chars.copy()
+        for document, offset in zip(texts, text.bounds.tolist(), strict=False):
+            for found in _REFERENCE.finditer(document):
+                _decode(found, chars[offset + found.start() : offset + found.end()])
     for document, offset in zip(texts, text.bounds.tolist(), strict=False) if patterns else ():
-        for sign, pattern, stand_in in patterns:
+        for sign, pattern in patterns:
             for start, end in _spans(document, pattern) if sign in document else ():
                 if chars is text.chars:
                     chars = chars.copy()
-                chars[offset + start : offset + end] = ord(stand_in)
+                chars[offset + start : offset + end] = ord(MASKED)
     return chars
+
+
+def _decode(reference: re.Match[str], chars: Array) -> None:
+    """Write the character that "&eacute;" stands for, and fill the rest with what tokens pass over."""
+    character = html.unescape(reference[0])
+    if len(character) == 1:
+        chars[:] = ord(IGNORED)
+        if not (character in "'’" and reference[1]):  # the apostrophe inside O'Brien counts for nothing anyway
+            chars[0] = ord(character)
 
 
 def _spans(document: str, pattern: re.Pattern[str]) -> Iterator[tuple[int, int]]:
