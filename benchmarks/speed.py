@@ -135,18 +135,20 @@ def draw(rows, path):
 
 def processes(options, scratch):
     corpus = write_texts(scratch / "corpus.jsonl", corpus_of(options.kb) * 3)
-    queries = texts_in(GOLD / "y-erd-dev.jsonl") + texts_in(GOLD / "gerdaq-dev.jsonl")
+    logs = {name: texts_in(GOLD / f"{name}.jsonl") * 80 for name in ("y-erd-dev", "gerdaq-dev")}
     kb = ["--kb", options.kb]
     commands = {f"link, {jobs} jobs": [*COMMAND, "link", corpus, *kb, "--jobs", jobs] for jobs in (1, 2)}
     commands["link --text"] = [*COMMAND, "link", "--text", "Nokia left Espoo.", *kb]
     commands["link --text, starter"] = commands["link --text"][:-2]
     commands["query --text"] = [*COMMAND, "query", "--text", "nokia phones", *kb]
-    commands["query"] = [*COMMAND, "query", write_texts(scratch / "queries.jsonl", queries * 50), *kb, "--jobs", 1]
+    for name, queries in logs.items():
+        commands[name] = [*COMMAND, "query", write_texts(scratch / f"{name}.jsonl", queries), *kb, "--jobs", 1]
     times = least(commands)
     start = times["link --text"][1]
     print(f"\n`link --text`: {start:.2f} s of wall time; on the starter, {times['link --text, starter'][1]:.2f} s")
     print(f"`link --jobs 2`: {(times['link, 1 jobs'][1] - start) / (times['link, 2 jobs'][1] - start):.2f}× one job")
-    print(f"`query`: {50 * len(queries) / (times['query'] - times['query --text'])[0]:,.0f} queries/s")
+    for name, queries in logs.items():
+        print(f"`query`, {name}: {len(queries) / (times[name] - times['query --text'])[0]:,.0f} queries/s")
     caches = [f"{name}={scratch / name}" for name in ("NUMBA_CACHE_DIR", "LINKWRIGHT_CACHE")]
     print(f"The very first run: {run(['env', *caches, *commands['link --text, starter']])[1]:.0f} s")
 
