@@ -14,8 +14,9 @@ from linkwright import Linker
 from linkwright.evaluation import evaluate, read_gold
 from linkwright.learning.default import SCHEDULE, examples_from, held_out
 from linkwright.learning.fitting import fit
+from linkwright.models.network import logits
 from linkwright.stages.candidate_features import CANDIDATE_FEATURES
-from linkwright.stages.scoring import MODEL, columns_of
+from linkwright.stages.scoring import MODEL, columns_of, rank
 from linkwright.stages.spot_features import SPOT_FEATURES
 
 EXHAUSTIVE = ("erd14-long", "tweeki", "n3-reuters128")
@@ -51,29 +52,44 @@ def table(linker, folder):
         print(f"| `{name}` | {figure} | {' | '.join(f'{value or 0:.3f}' for value in values)} |", flush=True)
 
 
+def blinded(examples, kinds, seed):
+    """A model that is trained without some kinds of evidence, and gives them no weight."""
+    of_spots = [column for kind in kinds for column in columns_of(SPOT_FEATURES, kind)]
+    of_candidates = [column for kind in kinds for column in columns_of(CANDIDATE_FEATURES, kind)]
+    blind = examples._replace(spot_rows=examples.spot_rows.copy(), candidate_rows=examples.candidate_rows.copy())
+    blind.spot_rows[:, of_spots] = blind.candidate_rows[:, of_candidates] = 0
+    model = fit(blind, SCHEDULE, seed)
+    for network in (model.ranker, model.detector):
+        network.shared[of_spots] = network.own[of_candidates] = 0
+    return model
+
+
+def losses(model, examples):
+    """The log loss of the ranker and of the detector."""
+    owners, count = examples.owners(), len(examples.counts)
+    chances, verdicts = rank(model.ranker, examples.spot_rows, examples.candidate_rows, owners)
+    right, nil = np.bincount(owners, chances * examples.right, count), 1 - np.bincount(owners, chances, count)
+    truth = np.where(np.bincount(owners, examples.right, count) > 0, right, nil)
+    detected = logits(model.detector, examples.spot_rows, verdicts, np.arange(count, dtype=np.int32))
+    ranking = np.average(-np.log(np.maximum(truth, 1e-6)), weights=examples.weights)
+    return ranking, np.nanmean(np.logaddexp(0, detected) - examples.chances * detected)
+
+
 def ablation(kb, folder):
-    """Train again without each kind of evidence."""
-    examples = examples_from(*held_out(Linker(kb).kb.generation, fold=0), seed=0)
-    gold = {name: read_gold(folder / f"{name}.jsonl") for name in (*DOCUMENTS, "y-erd-dev")}
-    print("\n| Without | Mean F1 | Mean given-span accuracy | `y-erd-dev` |\n|---|--:|--:|--:|")
-    for kind, seed in [
-        ("nothing", 0),
-        ("nothing, another seed", 1),
-        *((kind, 0) for kind in CANDIDATE_FEATURES | SPOT_FEATURES),
-    ]:
-        of_spots, of_candidates = columns_of(SPOT_FEATURES, kind), columns_of(CANDIDATE_FEATURES, kind)
-        blind = examples._replace(spot_rows=examples.spot_rows.copy(), candidate_rows=examples.candidate_rows.copy())
-        blind.spot_rows[:, of_spots] = blind.candidate_rows[:, of_candidates] = 0
-        model = fit(blind, SCHEDULE, seed)
-        for network in (model.ranker, model.detector):
-            network.shared[of_spots] = network.own[of_candidates] = np.float32(0)
-        linker = Linker(kb)
+    generation = Linker(kb).kb.generation
+    examples, unseen = (examples_from(*held_out(generation, fold), seed=fold) for fold in (0, 1))
+    gold = {name: read_gold(folder / f"{name}.jsonl") for name in DOCUMENTS}
+    cases = {"nothing": ([], 0), "nothing, another seed": ([], 1)}
+    cases |= {kind: ([kind], 0) for kind in CANDIDATE_FEATURES | SPOT_FEATURES}
+    cases["related entities, context words and title words"] = ["related entities", "context words", "title words"], 0
+    print("\n| Without | Ranker's loss | Detector's loss | Mean F1 | Mean given-span accuracy |\n|---|--:|--:|--:|--:|")
+    for name, (kinds, seed) in cases.items():
+        model, linker = blinded(examples, kinds, seed), Linker(kb)
         linker.kb.models[MODEL] = model.arrays()
         found = mean(evaluate(linker, gold[name]).figures["exact_f1"] for name in EXHAUSTIVE)
         given = mean(evaluate(linker, gold[name], given=True).figures["accuracy_all"] for name in DOCUMENTS)
         print(
-            f"| {kind} | {found:.3f} | {given:.3f} | {evaluate(linker, gold['y-erd-dev']).figures['mean_f']:.3f} |",
-            flush=True,
+            f"| {name} | {' | '.join(f'{value:.3f}' for value in (*losses(model, unseen), found, given))} |", flush=True
         )
 
 

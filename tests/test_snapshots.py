@@ -25,12 +25,6 @@ def limited(request):
     return Linker(kb, request.param, only=SNAPSHOT)
 
 
-# The nus pipelines settle overlaps when they recognise names, before any candidate is known.
-@pytest.fixture(scope="module", params=[name for name in PIPELINES if not name.startswith("nus")])
-def overlapping(request, fixture_kb):
-    return Linker(fixture_kb, request.param, only=SNAPSHOT)
-
-
 def readings(linker, query, **options):
     return [[(m.text, m.entity.id) for m in reading.mentions] for reading in linker.interpret(query, **options)]
 
@@ -39,9 +33,9 @@ def links(linker, text, spans=None, **options):
     return [(m.text, m.entity and m.entity.id) for m in linker.link(text, spans, **options)]
 
 
-def test_a_longer_mention_outside_the_snapshot_does_not_hide_one_inside(overlapping):
-    assert [sense.entity.id for sense in overlapping.lookup("obama family")] == ["Family of Barack Obama"]
-    assert readings(overlapping, "obama family tree") == [[("obama", "Barack Obama")]]
+def test_a_longer_mention_outside_the_snapshot_does_not_hide_one_inside(limited):
+    assert [sense.entity.id for sense in limited.lookup("obama family")] == ["Family of Barack Obama"]
+    assert readings(limited, "obama family tree") == [[("obama", "Barack Obama")]]
 
 
 def test_a_far_weaker_candidate_does_not_stand_in_for_the_best(limited):
@@ -49,15 +43,18 @@ def test_a_far_weaker_candidate_does_not_stand_in_for_the_best(limited):
     assert readings(limited, "cherry tomato seed kit", min_score=0) == []
 
 
-def test_of_two_overlapping_mentions_of_one_length_the_stronger_wins(overlapping):
-    best = readings(overlapping, "Symbian 9.3 series 60", min_score=0)[0]  # so that both are in the running
+# Not nus and nus-ls: a search score compares one name's candidates, and says nothing of which name is meant.
+@pytest.mark.parametrize("pipeline", ["default", "prior", "seznam", "nus-rfs", "nus-cfs"])
+def test_of_two_overlapping_mentions_of_one_length_the_stronger_wins(nus_kb, pipeline):
+    limited = Linker(nus_kb, pipeline, only=SNAPSHOT)
+    best = readings(limited, "Symbian 9.3 series 60", min_score=0)[0]  # so that both are in the running
     assert best == [("Symbian", "Symbian"), ("series 60", "S60 (software platform)")]
 
 
-def test_a_document_is_filtered_before_its_overlaps_are_settled(overlapping):
+def test_a_document_is_filtered_before_its_overlaps_are_settled(limited):
     text = "We read The New York Times in Espoo."
-    assert links(overlapping, text, only=None) == [("The New York Times", "The New York Times"), ("Espoo", "Espoo")]
-    assert links(overlapping, text, only=["New York City"], min_score=0) == [("New York", "New York City")]
+    assert links(limited, text, only=None) == [("The New York Times", "The New York Times"), ("Espoo", "Espoo")]
+    assert links(limited, text, only=["New York City"], min_score=0) == [("New York", "New York City")]
 
 
 def test_a_given_span_outside_the_snapshot_is_nil(limited):

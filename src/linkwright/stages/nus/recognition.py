@@ -22,7 +22,7 @@ def named_spots(batch: Batch) -> Array:
     """The given spots, and the longest likely names around them."""
     any_case = in_any_case(batch)
     named = np.zeros(len(batch.spots), np.bool_)
-    _choose(batch.kb.arrays, batch.tokens.rows, any_case, batch.spots, named)
+    _choose(batch.kb.arrays, batch.tokens.rows, any_case, batch.settings.allowed, batch.spots, named)
     return np.flatnonzero(named)
 
 
@@ -50,7 +50,7 @@ def _is_name(kb: Arrays, token: Any, any_case: bool, spot: Any) -> bool:
 
 
 @tight_kernel
-def _choose(kb: Arrays, tokens: Array, any_case: Array, spots: Array, named: Array) -> None:
+def _choose(kb: Arrays, tokens: Array, any_case: Array, allowed: Array, spots: Array, named: Array) -> None:
     chosen = -1
     for at in range(len(spots)):
         spot = spots[at]
@@ -62,6 +62,13 @@ def _choose(kb: Arrays, tokens: Array, any_case: Array, spots: Array, named: Arr
                     continue
                 named[chosen] = False
             named[at], chosen = True, at
+    # A snapshot's filter comes before overlaps are settled, so every name that it may keep is left for selection.
+    for at in range(len(spots) if len(allowed) else 0):
+        spot = spots[at]
+        name = kb.names[spot["name"]]
+        for place in range(name["senses"], name["senses"] + name["sense_count"]):
+            if allowed[kb.senses[place]["entity"]]:
+                named[at] |= _is_name(kb, tokens[spot["first"]], any_case[spot["document"]], spot)
 
 
 @helper
