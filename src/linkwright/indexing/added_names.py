@@ -10,6 +10,7 @@ from linkwright.arrays import bounds_of
 from linkwright.indexing.labels import Labels, written_labels
 from linkwright.indexing.pseudo_counts import LINK_SHARES, see_names
 from linkwright.kb import schema, slots
+from linkwright.kb.matcher import name_rows
 from linkwright.kb.overlay import Overlay
 from linkwright.kernels import Array
 from linkwright.text.keys import IN_LOWER, IN_UPPER, keys_of, word_keys
@@ -71,9 +72,12 @@ def unwanted_senses(kb: schema.Arrays, unwanted: Sequence[Written], kept: Sequen
 
     An unwanted name takes its shorter forms with it, unless a kept name is shortened in the same way.
     """
-    whole = _rows(kb, keys_of([name.text for name in unwanted], kb.characters))
+    whole = name_rows(kb, keys_of([name.text for name in unwanted], kb.characters))
     derived, still = (
-        {(row, entity) for row, entity in zip(_rows(kb, found["key"]).tolist(), found["entity"].tolist(), strict=True)}
+        {
+            (row, entity)
+            for row, entity in zip(name_rows(kb, found["key"]).tolist(), found["entity"].tolist(), strict=True)
+        }
         for found in (labels_of(kb, unwanted).pairings, labels_of(kb, kept).pairings)
     )
     return {
@@ -84,7 +88,7 @@ def unwanted_senses(kb: schema.Arrays, unwanted: Sequence[Written], kept: Sequen
 
 def change_senses(overlay: Overlay, pairings: Array, claims: dict[int, Claim], unwanted: dict[int, Array]) -> None:
     kb = overlay.arrays
-    rows = _rows(kb, pairings["key"])
+    rows = name_rows(kb, pairings["key"])
     _spell(kb.names, rows, pairings)
     offers: dict[int, dict[int, tuple[int, int]]] = defaultdict(dict)
     by_source = np.argsort(pairings["source"], kind="stable")  # a title's spelling counts before an alias's
@@ -119,10 +123,6 @@ def change_senses(overlay: Overlay, pairings: Array, claims: dict[int, Claim], u
     start = overlay.extend("senses", np.array([tuple(sense) for run in runs for sense in run], schema.SENSE))
     kb.names["senses"][changed], kb.names["sense_count"][changed] = start + bounds_of(lengths)[:-1], lengths
     overlay.touch("names", changed)
-
-
-def _rows(kb: schema.Arrays, keys: Array) -> Array:
-    return slots.find_all(kb.name_slots, kb.added_name_slots, keys) & slots.ROW
 
 
 def _spell(names: Array, rows: Array, pairings: Array) -> None:

@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 from linkwright.arrays import ranges
 from linkwright.indexing.columns import text_in
 from linkwright.indexing.workspace import Workspace, parts_in, read_table
-from linkwright.kb import schema, slots
+from linkwright.kb import schema
 from linkwright.kb.files import arrays_so_far
 from linkwright.sources.records import Fact
 from linkwright.text.keys import IN_LOWER, IN_TITLE, IN_UPPER, MAX_WORDS, phrases
@@ -45,7 +45,7 @@ def name_notes(kb: schema.Arrays, names: pa.Array | pa.ChunkedArray) -> list[str
     tokens = tokenize_text(text_in(names), kb.characters)
     words = np.diff(tokens.bounds)
     keys = phrases(tokens.rows, tokens.bounds[:-1], tokens.bounds[1:])["key"]
-    rows, firsts = np.unique(slots.find_all(kb.name_slots, kb.added_name_slots, keys) & slots.ROW, return_index=True)
+    rows, firsts = np.unique(name_rows(kb, keys), return_index=True)
     found = kb.names[rows]
     senses = kb.senses[ranges(found["senses"].astype(np.int64), found["sense_count"])]
     owners, flags = np.repeat(np.arange(len(rows)), found["sense_count"]), kb.entities["flags"][senses["entity"]]

@@ -9,8 +9,9 @@ from linkwright.indexing.name_notes import table_names
 from linkwright.indexing.proper_words import proper_words
 from linkwright.indexing.vocabulary import borrowed_words, word_frequencies
 from linkwright.indexing.workspace import Workspace, batches_of
-from linkwright.kb import schema, slots
+from linkwright.kb import schema
 from linkwright.kb.files import save_arrays
+from linkwright.kb.matcher import name_rows
 from linkwright.kernels import Array
 from linkwright.text.keys import IN_LOWER, IN_TITLE, IN_UPPER, keys_of, phrases, word_keys
 from linkwright.text.tokens import LOWER, Text, tokenize_text
@@ -75,17 +76,13 @@ def see_words(kb: schema.Arrays, names: Text, pages: Array) -> Array:
     """A word that stands only inside names is on as many pages as the best known of them. Returns those words."""
     tokens = tokenize_text(names, kb.characters)
     words = phrases(tokens.rows, np.arange(len(tokens.rows)), np.arange(len(tokens.rows)) + 1)
-    rows = _rows(kb, words["key"])
+    rows = name_rows(kb, words["key"])
     inner = (rows > 0) & (kb.names["sense_count"][rows] == 0)
     seen: Array = rows[inner]
     np.maximum.at(
         kb.names["seen"], (seen, words["form"][inner]), pages[owners_of(tokens.bounds)[inner]].astype(np.int32)
     )
     return seen
-
-
-def _rows(kb: schema.Arrays, keys: Array) -> Array:
-    return slots.find_all(kb.name_slots, kb.added_name_slots, keys) & slots.ROW
 
 
 def _senses_of(kb: schema.Arrays, names: Array) -> tuple[Array, Array]:
@@ -95,7 +92,7 @@ def _senses_of(kb: schema.Arrays, names: Array) -> tuple[Array, Array]:
 
 def _own_names(work: Workspace, kb: schema.Arrays) -> Array:
     tokens = tokenize_text(text_in(table_names(work)), kb.characters)
-    return np.unique(_rows(kb, phrases(tokens.rows, tokens.bounds[:-1], tokens.bounds[1:])["key"]))
+    return np.unique(name_rows(kb, phrases(tokens.rows, tokens.bounds[:-1], tokens.bounds[1:])["key"]))
 
 
 def _give_links(kb: schema.Arrays, entity_links: Array) -> None:
@@ -146,15 +143,15 @@ def _see_everyday_words(work: Workspace, kb: schema.Arrays) -> None:
         )
     for _, batch in zip(range(_SAMPLE_BATCHES), batches_of(work.pages / TEXTS, ["text"]), strict=False):
         tokens = tokenize_text(text_in(batch["text"]), kb.characters).rows
-        described[_rows(kb, word_keys(tokens[tokens["shape"] == LOWER]))] = True
+        described[name_rows(kb, word_keys(tokens[tokens["shape"] == LOWER]))] = True
     is_name, is_proper = kb.names["sense_count"] > 0, np.zeros(len(kb.names), bool)
     language = work.site["language"]
     proper, unlisted = (
-        _rows(kb, keys_of(words, kb.characters)) for words in proper_words(word_frequencies(language), language)
+        name_rows(kb, keys_of(words, kb.characters)) for words in proper_words(word_frequencies(language), language)
     )
     is_proper[proper], is_proper[unlisted] = True, (in_names | is_name)[unlisted]
     borrowed = borrowed_words(language, kb.characters)
-    rows, pages = _rows(kb, borrowed.keys), schema.IMAGINED_PAGES * -np.expm1(-WORDS_PER_PAGE * borrowed.shares)
+    rows, pages = name_rows(kb, borrowed.keys), schema.IMAGINED_PAGES * -np.expm1(-WORDS_PER_PAGE * borrowed.shares)
     seen = kb.names["seen"][rows]
     # Where the dictionary calls a word ordinary, only an entity's unusual weight speaks against that.
     usual = USUAL_LINKS * (bool(len(proper)) & ~is_proper[rows])

@@ -5,8 +5,8 @@ import numpy as np
 from linkwright.arrays import ranges
 from linkwright.indexing.bags import Lists
 from linkwright.indexing.title_types import count_in, cut_before
-from linkwright.kb import schema, slots
-from linkwright.kb.matcher import look_up_words
+from linkwright.kb import schema
+from linkwright.kb.matcher import look_up_words, name_rows
 from linkwright.kernels import Array, tight_kernel
 from linkwright.text.characters import OPEN
 from linkwright.text.keys import MAX_WORDS, initials_key
@@ -25,7 +25,7 @@ def describe_titles(kb: schema.Arrays, rows: Array, titles: Text, prose_links: A
     rows["title_words"], rows["bracket_words"] = cuts - firsts, ends - cuts
     keys = np.empty(len(rows), np.uint64)
     _initials(titles.chars, tokens.rows, firsts, cuts, kb.characters, keys)
-    rows["initials"] = np.where(keys, slots.find_all(kb.name_slots, kb.added_name_slots, keys) & slots.ROW, 0)
+    rows["initials"] = np.where(keys, name_rows(kb, keys), 0)
     if len(tokens.rows):
         by_title = _proper_by_title(tokens.rows, firsts, cuts, rows, typed)
         capital, lower = prose_links.T

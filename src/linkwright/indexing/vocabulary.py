@@ -11,7 +11,8 @@ from linkwright.indexing.columns import text_in
 from linkwright.indexing.joining import TEXTS
 from linkwright.indexing.title_types import Roles
 from linkwright.indexing.workspace import Workspace, batches_of, parts_in, read_table
-from linkwright.kb import schema, slots
+from linkwright.kb import schema
+from linkwright.kb.matcher import name_rows
 from linkwright.kb.schema import ENOUGH_WORDS
 from linkwright.kernels import Array
 from linkwright.parallel import in_order
@@ -96,15 +97,12 @@ def vocabulary(work: Workspace, kb: schema.Arrays) -> Vocabulary:
 
 
 def flag_words(kb: schema.Arrays, words: Vocabulary, roles: Roles, language: str) -> None:
-    def rows_of(keys: Array) -> Array:
-        return slots.find_all(kb.name_slots, kb.added_name_slots, keys) & slots.ROW
-
-    names, rows = kb.names, rows_of(words.keys)
+    names, rows = kb.names, name_rows(kb, words.keys)
     names["flags"][rows[words.lower_shares >= _STOP_SHARE]] |= schema.STOP_WORD
     commonest = np.argsort(-words.counts, kind="stable")[: min(COMMON_WORDS - 1, np.count_nonzero(words.counts))]
     names["common"][rows[commonest]] = np.arange(1, len(commonest) + 1)
     for flag, listed in listed_words(language).items():
-        names["flags"][rows_of(keys_of(listed, kb.characters))] |= flag
-    names["given"][rows_of(roles.first_keys)] = roles.given
-    names["surname"][rows_of(roles.last_keys)] = roles.surname
+        names["flags"][name_rows(kb, keys_of(listed, kb.characters))] |= flag
+    names["given"][name_rows(kb, roles.first_keys)] = roles.given
+    names["surname"][name_rows(kb, roles.last_keys)] = roles.surname
     names[0] = np.zeros((), schema.NAME)

@@ -100,4 +100,5 @@ def read_arrays(path: Path) -> Iterator[Array]:
 
 
 def parts_in(folder: Path) -> list[Path]:
+    """In order. The first has no rows, and is there so that no query lacks a file."""
     return sorted(folder.glob("[0-9]*.parquet"))
