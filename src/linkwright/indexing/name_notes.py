@@ -11,6 +11,7 @@ from linkwright.indexing.columns import text_in
 from linkwright.indexing.workspace import Workspace, parts_in, read_table
 from linkwright.kb import schema
 from linkwright.kb.files import arrays_so_far
+from linkwright.kb.matcher import name_rows
 from linkwright.sources.records import Fact
 from linkwright.text.keys import IN_LOWER, IN_TITLE, IN_UPPER, MAX_WORDS, phrases
 from linkwright.text.tokens import tokenize_text
