@@ -1,6 +1,6 @@
 PYTHON ?= python3
 BIN = .venv/bin
-# Spark, spaCy and the neural recogniser are large, and their tests skip without them.
+# Spark and the neural recogniser are large, and their tests skip without them.
 EXTRAS ?= dev,test,server,nus
 
 .PHONY: demo test lint

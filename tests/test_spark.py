@@ -2,6 +2,7 @@ import shutil
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
+from importlib.util import find_spec
 
 import psutil
 import pyarrow as pa
@@ -19,6 +20,7 @@ TEXTS = [TEXT, None, "", "Paris, Texas", "nothing here", "Oslo and Norway"] * 10
 def spark():
     """Two executor processes of one core each."""
     need(shutil.which("java"), "Java 17")
+    need(find_spec("pyspark"), "the spark extra")
     from pyspark.sql import SparkSession
 
     with pytest.MonkeyPatch.context() as patch:
