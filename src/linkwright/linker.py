@@ -1,7 +1,7 @@
 """The public face: a KB, a pipeline and settings."""
 
 import os
-from bisect import bisect_right
+from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from itertools import chain, pairwise, repeat, zip_longest
@@ -111,9 +111,9 @@ class Linker:
             if not 0 <= start <= end <= len(text):
                 raise InputError(f"the chunk ({start}, {end}) runs backwards or lies outside the text")
         mentions = self.link(text, None, **options)
-        starts = [mention.start + 1 for mention in mentions]
+        starts = [mention.start for mention in mentions]
         return [
-            Mentions(mentions[bisect_right(starts, start) : bisect_right(starts, end)], text) for start, end in chunks
+            Mentions(mentions[bisect_left(starts, start) : bisect_left(starts, end)], text) for start, end in chunks
         ]
 
     def link_arrow(self, texts: Any, **options: Unpack[Options]) -> Any:

@@ -55,6 +55,8 @@ class _Answers:
     def _nil_ids(self) -> dict[int, str]:
         """For each unknown name, a label that it shares with its other forms in the document."""
         batch = self.batch
+        if not batch.settings.nil:
+            return {}
         unknown = np.flatnonzero(batch.links["entity"] < 0)
         spots = batch.spots[batch.links["spot"][unknown]]
         full = np.where(spots["antecedent"] >= 0, batch.spots[spots["antecedent"]], spots)
@@ -72,7 +74,7 @@ class _Answers:
         rows = links["entity"].tolist()
         with batch.kb.reading():
             known = iter(self.entities([row for row in rows if row >= 0]))
-            nil_ids = self._nil_ids() if batch.settings.nil else {}
+            nil_ids = self._nil_ids()
             return [
                 Mention(
                     start := begin - offsets[document],
@@ -133,7 +135,7 @@ class Links(_Answers):
         from linkwright.answers.arrow import mention_table
 
         with self.batch.kb.reading():
-            return mention_table(self.batch, self.entities_json, self._nil_ids() if self.batch.settings.nil else {})
+            return mention_table(self.batch, self.entities_json, self._nil_ids())
 
 
 class Readings(_Answers):

@@ -68,10 +68,7 @@ def rank(ranker: Network, spot_rows: Array, candidate_rows: Array, owners: Array
 
 
 def score_by_model(batch: Batch) -> Batch:
-    return score_with(batch.kb.derived(model_of), batch)
-
-
-def score_with(model: Model, batch: Batch) -> Batch:
+    model = batch.kb.derived(model_of)
     spot_rows, candidate_rows = as_matrix(spot_features(batch)), as_matrix(candidate_features(batch))
     owners = batch.candidates["spot"].copy()
     chances, verdicts = rank(model.ranker, spot_rows, candidate_rows, owners)
